@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from hybridlab.experiments import paper
 from hybridlab.experiments.catalogue.controls import CONTEXTS
 from hybridlab.experiments.catalogue.features import FEATURES
+from hybridlab.experiments.catalogue.published import CHOICES
 from hybridlab.experiments.catalogue.variants import IMAGE_COUNTS, TOPIC_COUNTS
 from hybridlab.experiments.running.trial import Trial
 
@@ -67,8 +68,10 @@ def _published() -> Iterator[Block]:
     yield recipe("msrc21", 3, ALL)
     yield recipe("corel100", 10, ALL)
     yield recipe("corel-b", 3, ALL)
-    for change in ("50 rounds", "500 samples"):
-        yield recipe("msrc9", 3, ["model1"], variant=f"published, {change}")
+    for variant in CHOICES:
+        yield recipe("msrc9", 3, ["model1"], variant=variant)
+    yield recipe("msrc9", 3, ["model2"], variant="published, Gaussian weights")
+    yield recipe("msrc9", 3, TOPICS, variant="published, 500 samples")
 
 
 def _rivals() -> Iterator[Block]:

@@ -28,7 +28,6 @@ from hybridlab.sites import Sites
 MOST_TOPICS = 2000  # every training site holds a number for each
 
 _SCHEDULE = Schedule()
-_ETA = 0.01  # added to every topic-word count, so that no word is impossible
 
 
 class TopicLabeller(SiteModel):
@@ -63,7 +62,10 @@ class TopicLabeller(SiteModel):
         Seeds the sampler for each new image, so that a prediction never changes.
     """
 
-    _chain_type = Chain  # the control that switches off the label term puts another here
+    # Experiments replace these, to measure what they are worth.
+    _chain_type = Chain
+    _eta = 0.01  # added to every topic-word count, so that no word is impossible
+    _full_step = 0.05  # Adam's first step size when each step sees all the labelled sites
 
     def __init__(
         self,
@@ -116,7 +118,7 @@ class TopicLabeller(SiteModel):
         n_words = 1 + max(one.max() for one in words)
         one_hot = np.eye(self.n_topics, dtype=np.float32)
         q = [one_hot[chain.topics] for chain in chains]
-        self.beta_ = word_distributions(words, q, n_words, _ETA)
+        self.beta_ = word_distributions(words, q, n_words, self._eta)
         self.mlp_ = random_mlp(n_features + self.n_topics, self.n_hidden, self.n_classes, rng)
         self.mlp_.hidden_weights[n_features:] = 0  # the first topics are noise
 
@@ -125,7 +127,7 @@ class TopicLabeller(SiteModel):
         inputs = labelled_rows([image.features for image in images], known)
         inputs = np.pad(inputs, ((0, 0), (0, self.n_topics)))
         adam = Adam(self.mlp_, self.decay, rng)
-        first_rate = 0.005 if schedule.gradient_steps is None else 0.05
+        first_rate = 0.005 if schedule.gradient_steps is None else self._full_step
 
         for number, rate in enumerate(step_sizes(first_rate, schedule.n_rounds), start=1):
             with threadpool_limits(1):  # threads would change the order of BLAS's sums
@@ -134,7 +136,7 @@ class TopicLabeller(SiteModel):
                 q, topic_inputs = e_step(chains, sampler, self.mlp_, schedule, self.n_jobs)
 
                 # M step: equations 11 and 12.
-                self.beta_ = word_distributions(words, q, n_words, _ETA)
+                self.beta_ = word_distributions(words, q, n_words, self._eta)
                 inputs[:, n_features:] = np.concatenate(topic_inputs)
                 if schedule.gradient_steps is None:
                     adam.batches(inputs, targets, rate)

@@ -22,13 +22,14 @@ N_SWEEPS = {"model1": 10, "model2": 4}  # in place of its 500
 _POINTS = 10  # on a learning curve
 
 
-def _configure(model: Any, dataset: str, **schedule: int) -> None:
+def _configure(model: Any, dataset: str, schedule: dict[str, int], choices: dict[str, Any]) -> None:
     if not isinstance(model, TopicLabeller):
         return  # the paper gives its Classifier 30 hidden units, and so do we
     usual = {"n_rounds": N_ROUNDS, "n_sweeps": N_SWEEPS["model2" if model.sigma else "model1"]}
     changes: dict[str, Any] = usual | schedule
     model.schedule = replace(PAPER_SCHEDULE, **changes)
     model.n_hidden = 15 if dataset == "msrc9" else 20
+    vars(model).update(choices)
 
 
 def _fit_and_watch(model: Any, images: Sequence[Sites], labels: Arrays, validation: Part) -> Run:
@@ -61,9 +62,10 @@ def _crf_weights(method: str, model: Any, split: Split, marginals: Arrays) -> Ru
     return {"gamma": round(model.gamma_, 4), "boundary": round(boundary, 4)}
 
 
-def _recipe(**changes: Any) -> Variant:
+def _recipe(schedule: dict[str, int] | None = None, **choices: Any) -> Variant:
+    """The recipe, with changes to its schedule and to the model's attributes."""
     return Variant(
-        configure=partial(_configure, **changes),
+        configure=partial(_configure, schedule=schedule or {}, choices=choices),
         fit=_fit_and_watch,
         unary=exact_sum,
         smoother={"penalty": 0},
@@ -71,8 +73,20 @@ def _recipe(**changes: Any) -> Variant:
     )
 
 
+# Other values for what the paper leaves open, to be judged on validation images.
+CHOICES = {
+    "published, 50 rounds": _recipe({"n_rounds": 50}),
+    "published, 200 rounds": _recipe({"n_rounds": 200}),
+    "published, step size 0.02": _recipe(_full_step=0.02),
+    "published, step size 0.1": _recipe(_full_step=0.1),
+    "published, weight decay 0.0001": _recipe(decay=1e-4),
+    "published, weight decay 0.01": _recipe(decay=1e-2),
+    "published, smoothing 1": _recipe(_eta=1.0),
+}
+
 VARIANTS = {
     "published": replace(_recipe(), other_smoothers={"published, with a penalty": {}}),
-    "published, 500 samples": _recipe(n_sweeps=500),
-    "published, 50 rounds": _recipe(n_rounds=50),
+    "published, 500 samples": _recipe({"n_sweeps": 500}),
+    "published, Gaussian weights": _recipe(falloff="gaussian"),
+    **CHOICES,
 }
