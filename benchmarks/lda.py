@@ -48,7 +48,7 @@ def run() -> Comparison:
         peer="tomotopy",
         our_seconds=ours,
         peer_seconds=peer,
-        target=2,
+        target=3,
         agreement=require(
             abs(our_score / peer_score - 1) < 0.03,
             f"perplexity on {N_HELD_OUT} held-out images is {our_score:.1f} against tomotopy's "

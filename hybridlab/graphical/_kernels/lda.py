@@ -57,27 +57,28 @@ def sweep(
     """
     V, K = n_vk.shape
     N_k = n_vk.sum(axis=0)
-    share = np.empty(K)  # the part of each weight that does not depend on the word
+    # A weight is share[k] * smoothed[v, k]. `without` is the share with one token taken out.
+    smoothed, share, without = n_vk + eta, np.empty(K), np.empty(K)
     end = np.uint64(0)
     for d in range(len(n_dk)):
         for k in range(K):
             share[k] = (n_dk[d, k] + alpha) / (N_k[k] + V * eta)
+            without[k] = (n_dk[d, k] - 1 + alpha) / (N_k[k] - 1 + V * eta)
         for entry in range(starts[d], starts[d + 1]):
             v = words[entry]
             total = 0.0
             for k in range(K):
-                total += share[k] * (n_vk[v, k] + eta)
+                total += share[k] * smoothed[v, k]
 
             first, end = end, end + copies[entry]
             for i in range(first, end):
                 old = topics[i]
-                share_without = (n_dk[d, old] - 1 + alpha) / (N_k[old] - 1 + V * eta)
-                stay = share_without * (n_vk[v, old] - 1 + eta)
-                leave = total - share[old] * (n_vk[v, old] + eta)
+                stay = without[old] * (n_vk[v, old] - 1 + eta)
+                leave = total - share[old] * smoothed[v, old]
                 if leave < _CANCELLATION * total:
                     leave = 0.0
                     for k in range(K):
-                        leave += (k != old) * share[k] * (n_vk[v, k] + eta)
+                        leave += (k != old) * share[k] * smoothed[v, k]
                 remaining = uniforms[i] * (stay + leave)
                 if remaining >= leave:
                     continue
@@ -85,7 +86,7 @@ def sweep(
                 share[old] = 0.0  # already visited
                 for place in range(K):
                     new = order[v, place]
-                    weight = share[new] * (n_vk[v, new] + eta)
+                    weight = share[new] * smoothed[v, new]
                     remaining -= weight
                     if remaining < 0:
                         break
@@ -96,9 +97,11 @@ def sweep(
                 n_dk[d, old] -= 1
                 n_vk[v, old] -= 1
                 N_k[old] -= 1
-                share[old] = share_without
+                smoothed[v, old], share[old] = n_vk[v, old] + eta, without[old]
+                without[old] = (n_dk[d, old] - 1 + alpha) / (N_k[old] - 1 + V * eta)
                 n_dk[d, new] += 1
                 n_vk[v, new] += 1
                 N_k[new] += 1
+                smoothed[v, new], without[new] = n_vk[v, new] + eta, share[new]
                 share[new] = (n_dk[d, new] + alpha) / (N_k[new] + V * eta)
-                total = stay + leave - weight + share[new] * (n_vk[v, new] + eta)
+                total = stay + leave - weight + share[new] * smoothed[v, new]
