@@ -57,21 +57,25 @@ def _dilation() -> Iterator[Block]:
         yield _block("msrc9", 5, ALL, **_dilated(radius))
 
 
-def _published() -> Iterator[Block]:
-    def recipe(dataset: str, n_splits: int, methods: Sequence[str], **conditions: Any) -> Block:
-        conditions = {"features": "ncut", "variant": "published"} | conditions
-        return Block(dataset, n_splits, methods, conditions)
+def _recipe(dataset: str, n_splits: int, methods: Sequence[str], **conditions: Any) -> Block:
+    conditions = {"features": "ncut", "variant": "published"} | conditions
+    return Block(dataset, n_splits, methods, conditions)
 
-    yield recipe("msrc9", 10, ALL)
+
+def _published_table2() -> Iterator[Block]:
+    for block in _table2():
+        yield _recipe(block.dataset, block.n_splits, block.methods)
+
+
+def _published() -> Iterator[Block]:
+    yield _recipe("msrc9", 10, ALL)
     for radius in RADII[1:]:
-        yield recipe("msrc9", 5, ALL, **_dilated(radius))
-    yield recipe("msrc21", 3, ALL)
-    yield recipe("corel100", 10, ALL)
-    yield recipe("corel-b", 3, ALL)
+        yield _recipe("msrc9", 5, ALL, **_dilated(radius))
+    yield from _published_table2()
     for variant in CHOICES:
-        yield recipe("msrc9", 3, ["model1"], variant=variant)
-    yield recipe("msrc9", 3, ["model2"], variant="published, Gaussian weights")
-    yield recipe("msrc9", 3, TOPICS, variant="published, 500 samples")
+        yield _recipe("msrc9", 3, ["model1"], variant=variant)
+    yield _recipe("msrc9", 3, ["model2"], variant="published, Gaussian weights")
+    yield _recipe("msrc9", 3, TOPICS, variant="published, 500 samples")
 
 
 def _rivals() -> Iterator[Block]:
@@ -176,6 +180,7 @@ EXPERIMENTS = {
     "table2": Experiment("Table 2: MSRC-21, and the Corel sets that are present", _table2),
     "dilation": Experiment("Figure 2: accuracy as the training labels are worn away", _dilation),
     "published": Experiment("both tables and Figure 2 by the paper's own recipe", _published),
+    "published-table2": Experiment("the part of published that is Table 2", _published_table2),
     "rivals": Experiment("the word histogram, Verbeek and Triggs, and what topics add", _rivals),
     "examples": Experiment("Figure 3 (best, median and worst labellings) and Figure 1", _examples),
     "controls": Experiment("the controls that the paper lacks", _controls),

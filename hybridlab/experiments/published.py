@@ -60,10 +60,10 @@ def losses(record: Record, defaults: Record) -> Table:
     return Table(caption, header, rows)
 
 
-def changes(record: Record) -> Table:
-    """Each change to the recipe, minus the recipe, on validation and on test images."""
+def changes(record: Record, *variants: str) -> Table:
+    """These changes to the recipe, or all, minus the recipe, on validation and on test images."""
     rows, [dataset, *_] = [], record["classes"]
-    for variant in values(record["runs"], "variant"):
+    for variant in variants or values(record["runs"], "variant"):
         for method in names.methods(record):
             changed = {"method": method, "dataset": dataset, "variant": variant}
             if variant in ("published", _PENALISED) or not select(record, **changed):

@@ -182,6 +182,9 @@ _REPORTS: dict[str, Callable[[Record], Report]] = {
     "table2": _table2,
     "dilation": _dilation,
     "published": _published,
+    "published-table2": lambda record: {
+        "published-table2": tables.table2(published.headline(record))
+    },
     "rivals": _rivals,
     "examples": _examples,
     "controls": _controls,

@@ -11,6 +11,8 @@ from hybridlab.experiments.exporting import write_reports
 from hybridlab.experiments.records import Record, load_record, make_record, values, write_record
 from hybridlab.experiments.running.entries import Run
 from hybridlab.experiments.running.runner import check_run, run_trials
+from hybridlab.experiments.running.splits import encode
+from hybridlab.experiments.running.trial import Trial, run_trial
 from hybridlab.experiments.scoring import labelled_share
 
 _QUICK = "Quick run: a small trial on generated scenes. These are not MSRC results."
@@ -80,6 +82,14 @@ def reproduce(
     if quick:
         print(_QUICK)
     return records
+
+
+def rerun_examples(dataset: str) -> Record:
+    """Train Model III as on the tables' first split, for the labellings that a record omits."""
+    trial = Trial(dataset, split=0, seed=0, method="model1", variant="examples")
+    split = encode(DATASETS[dataset], trial.split, trial.seed, {}, n_jobs=-1)
+    runs = run_trial(trial, split, CATALOGUE, n_jobs=-1)
+    return _record("examples", runs, trial.seed, quick=dataset == "scenes")
 
 
 def _protect_full_runs(names: tuple[str, ...], out: Path) -> None:

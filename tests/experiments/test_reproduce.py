@@ -9,10 +9,11 @@ from importlib import metadata
 import psutil
 import pytest
 
-from hybridlab.experiments import EXPERIMENTS, load_record, reproduce, scores
+from hybridlab.experiments import EXPERIMENTS, load_record, reproduce, scores, select
 from hybridlab.experiments.catalogue import DATASETS, VARIANTS
 from hybridlab.experiments.catalogue.ladder import RUNGS
 from hybridlab.experiments.designs import Block, Experiment
+from hybridlab.experiments.reproduction import rerun_examples
 from hybridlab.experiments.running import fingerprints, runner
 from hybridlab.experiments.running.entries import Source, Variant
 from hybridlab.models import METHODS
@@ -141,9 +142,25 @@ def test_all_gives_every_figure_and_the_claims_but_records_no_picture(tiny, tmp_
     assert best["pixel_accuracy"] >= median["pixel_accuracy"] >= worst["pixel_accuracy"]
     assert set(best) == {"rank", "test_image", "pixel_accuracy"}
 
+    [_, again] = rerun_examples("scenes")["runs"]
+    assert again["confusion"] == run["confusion"] and "prediction" in again["examples"][0]
+    assert (
+        select(load_record("table1", tmp_path), method="model3")[0]["confusion"] == run["confusion"]
+    )
+
 
 @pytest.mark.parametrize(
-    "name", ["published", "rivals", "departures", "scribbles", "first-order", "topics", "cues"]
+    "name",
+    [
+        "published",
+        "published-table2",
+        "rivals",
+        "departures",
+        "scribbles",
+        "first-order",
+        "topics",
+        "cues",
+    ],
 )
 def test_each_further_experiment_runs(tiny, tmp_path, name):
     runs = quick(name, tmp_path)[name]["runs"]
