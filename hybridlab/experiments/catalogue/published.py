@@ -18,6 +18,7 @@ from hybridlab.models import CRF, PAPER_SCHEDULE, TopicLabeller
 from hybridlab.sites import Sites
 
 N_ROUNDS = 100  # the paper gives none
+ETA = 1.0  # nor a count to add to beta's; this one was chosen on validation images
 N_SWEEPS = {"model1": 10, "model2": 4}  # in place of its 500
 _POINTS = 10  # on a learning curve
 
@@ -29,7 +30,7 @@ def _configure(model: Any, dataset: str, schedule: dict[str, int], choices: dict
     changes: dict[str, Any] = usual | schedule
     model.schedule = replace(PAPER_SCHEDULE, **changes)
     model.n_hidden = 15 if dataset == "msrc9" else 20
-    vars(model).update(choices)
+    vars(model).update({"_eta": ETA} | choices)
 
 
 def _fit_and_watch(model: Any, images: Sequence[Sites], labels: Arrays, validation: Part) -> Run:
@@ -81,7 +82,7 @@ CHOICES = {
     "published, step size 0.1": _recipe(_full_step=0.1),
     "published, weight decay 0.0001": _recipe(decay=1e-4),
     "published, weight decay 0.01": _recipe(decay=1e-2),
-    "published, smoothing 1": _recipe(_eta=1.0),
+    **{f"published, smoothing {eta:g}": _recipe(_eta=eta) for eta in (0.01, 0.1, 10.0)},
 }
 
 VARIANTS = {
