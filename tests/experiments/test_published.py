@@ -34,6 +34,17 @@ def test_the_recipe_has_the_papers_settings(dataset, n_hidden, method, sigma):
     assert {trial.features for trial in plan("published")} == {"ncut"}
 
 
+def test_every_open_choice_reaches_the_trained_model(split):
+    images, labels = training(split)
+    weights = set()
+    for variant in "published", *published.CHOICES:
+        model = make_model("model1", 9, random_state=0)
+        VARIANTS[variant].configure(model, "msrc9")
+        model.fit(images[:1], labels[:1])
+        weights.add(model.predict_proba(images[:1])[0].tobytes())
+    assert len(weights) == 1 + len(published.CHOICES)
+
+
 def test_model_iii_has_the_exact_unary_and_no_penalty(split, monkeypatch):
     seen, smooth = [], CRF.smooth
 
