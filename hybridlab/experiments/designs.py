@@ -65,12 +65,14 @@ def _recipe(dataset: str, n_splits: int, methods: Sequence[str], **conditions: A
 def _published_table2() -> Iterator[Block]:
     for block in _table2():
         yield _recipe(block.dataset, block.n_splits, block.methods)
+    yield _recipe("msrc21", 3, ["model1"], variant="published, stopped early")
 
 
 def _published() -> Iterator[Block]:
     yield _recipe("msrc9", 10, ALL)
     for radius in RADII[1:]:
         yield _recipe("msrc9", 5, ALL, **_dilated(radius))
+    yield _recipe("msrc9", 5, ["model1"], variant="published, stopped early", **_dilated(35))
     yield from _published_table2()
     for variant in CHOICES:
         yield _recipe("msrc9", 3, ["model1"], variant=variant)

@@ -13,6 +13,7 @@ from hybridlab.experiments.table import Table, percent
 from hybridlab.models import METHODS
 
 _PENALISED = "published, with a penalty"
+_STOPPED = "published, stopped early"
 
 
 def headline(record: Record, *datasets: str) -> Record:
@@ -66,7 +67,7 @@ def changes(record: Record, *variants: str) -> Table:
     for variant in variants or values(record["runs"], "variant"):
         for method in names.methods(record):
             changed = {"method": method, "dataset": dataset, "variant": variant}
-            if variant in ("published", _PENALISED) or not select(record, **changed):
+            if variant in ("published", _PENALISED, _STOPPED) or not select(record, **changed):
                 continue
             sides = record, changed, changed | {"variant": "published"}
             validation, test = paired(*sides, key="validation_accuracy"), paired(*sides)
@@ -98,6 +99,27 @@ def penalty(record: Record) -> Table:
     )
     measures = ["Worst", "Cost of an edge"]
     return Table(caption, ["Radius", "Runs", "As printed", *measures, "Penalised", *measures], rows)
+
+
+def remedies(record: Record, dataset: str, dilation: int = 0) -> Table:
+    """Model III with u learned in three ways, over the same trained Model I."""
+    ways = {"Maximum": "published", "Stopped early": _STOPPED, "Penalised": _PENALISED}
+    one: dict[str, Any] = {"method": "model3", "dataset": dataset, "dilation": dilation}
+    rows = []
+    for way, variant in ways.items():
+        found = scores(record, **one, variant=variant)
+        boundary = np.median(scores(record, **one, key="boundary", variant=variant))
+        gain = paired(record, one | {"variant": variant}, one | {"variant": "published"})
+        cells = ["", ""] if variant == "published" else gain.cells()[:2]
+        rows.append([way, percent(found), f"{100 * found.min():.1f}", *cells, f"{boundary:.1f}"])
+    caption = (
+        f"Model III on {names.dataset(record, dataset)}{f' at radius {dilation}' * bool(dilation)}"
+        f", by how u is learned from the paper's equation 13: pixel accuracy in per cent over "
+        f"{len(found)} runs, the gain over the maximum, and the median score that u takes away for "
+        "an edge between two classes."
+    )
+    header = ["Learning of u", "Accuracy", "Worst", "Gain", "95% interval", "Cost of an edge"]
+    return Table(caption, header, rows)
 
 
 def learning_curves(record: Record, width: float = 7.5) -> Figure:

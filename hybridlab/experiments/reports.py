@@ -136,14 +136,23 @@ def _published(record: Record) -> Report:
         "published-table1": tables.table1(published.headline(record, first)),
         "published-changes": published.changes(record),
         "published-penalty": published.penalty(record),
+        "published-remedies": published.remedies(record, first, dilation=35),
         "published-learning": Plot(partial(published.learning_curves, record)),
     }
     if others:
-        found["published-table2"] = tables.table2(published.headline(record, *others))
+        found |= _published_table2(record, others)
     if "labelled_shares" in record:
         curve = curve_of(published.headline(record))
         found["published-curve"] = _plot(figures.dilation_curve, curve)
     return found
+
+
+def _published_table2(record: Record, datasets: list[str] | None = None) -> Report:
+    datasets = datasets or list(record["classes"])
+    return {
+        "published-table2": tables.table2(published.headline(record, *datasets)),
+        "published-table2-remedies": published.remedies(record, datasets[0]),
+    }
 
 
 def _rivals(record: Record) -> Report:
@@ -182,9 +191,7 @@ _REPORTS: dict[str, Callable[[Record], Report]] = {
     "table2": _table2,
     "dilation": _dilation,
     "published": _published,
-    "published-table2": lambda record: {
-        "published-table2": tables.table2(published.headline(record))
-    },
+    "published-table2": _published_table2,
     "rivals": _rivals,
     "examples": _examples,
     "controls": _controls,

@@ -34,6 +34,22 @@ def neighbour_counts(edges: np.ndarray, labels: np.ndarray, n_classes: int) -> n
     return np.bincount(cells, minlength=len(labels) * n_classes).reshape(-1, n_classes)
 
 
+def training_rows(
+    base: SiteClassifier | TopicLabeller, images: Sequence[Sites], labels: Sequence[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """One row for each labelled site: log P_b, its neighbours' labels, and its own."""
+    images = [image for image, y in zip(images, labels, strict=True) if (y != VOID).any()]
+    labels = [y for y in labels if (y != VOID).any()]
+    unaries = [_log(marginals) for marginals in base.predict_proba(images)]
+    counts = [
+        neighbour_counts(x.edges, y, base.n_classes) for x, y in zip(images, labels, strict=True)
+    ]
+    targets = labelled_rows(labels, labels)
+    used = np.arange(0, len(targets), 1 + len(targets) // _MOST_SITES)
+    count_rows = labelled_rows(counts, labels)[used].astype(np.float64)
+    return labelled_rows(unaries, labels)[used], count_rows, targets[used]
+
+
 def pseudo_likelihood(
     u: np.ndarray, gamma: float, unary: np.ndarray, counts: np.ndarray, labels: np.ndarray
 ) -> tuple[float, np.ndarray, float]:
@@ -123,25 +139,11 @@ class CRF(SiteModel):
         check_amount("penalty", self.penalty)
         check_amount("smoothing", self.smoothing)
         check_integer("max_rounds", self.max_rounds, 1)
-        n_classes = self.base.n_classes
-        known = self._check_training(images, labels, n_classes)
+        known = self._check_training(images, labels, self.base.n_classes)
         self.base_ = clone(self.base).fit(images, known)
-
-        # One row for each labelled site: log P_b, its neighbours' labels, and its own.
-        images = [image for image, y in zip(images, known, strict=True) if (y != VOID).any()]
-        known = [y for y in known if (y != VOID).any()]
-        unaries = [_log(marginals) for marginals in self.base_.predict_proba(images)]
-        counts = [
-            neighbour_counts(x.edges, y, n_classes) for x, y in zip(images, known, strict=True)
-        ]
-        targets = labelled_rows(known, known)
-        used = np.arange(0, len(targets), 1 + len(targets) // _MOST_SITES)
-        unary_rows = labelled_rows(unaries, known)[used]
-        count_rows = labelled_rows(counts, known)[used].astype(np.float64)
+        rows = training_rows(self.base_, images, known)
         with threadpool_limits(1):
-            self.compatibility_, self.gamma_ = fit_compatibilities(
-                unary_rows, count_rows, targets[used], self.penalty
-            )
+            self.compatibility_, self.gamma_ = fit_compatibilities(*rows, self.penalty)
         return self
 
     def predict_proba(self, images: Sequence[Sites]) -> list[np.ndarray]:

@@ -3,16 +3,26 @@
 import numpy as np
 import pytest
 from scipy.sparse import csc_array
+from sklearn.frozen import FrozenEstimator
 
 from hybridlab.datasets import Dataset
-from hybridlab.experiments.catalogue import CATALOGUE, DATASETS, VARIANTS, controls, published
+from hybridlab.experiments.catalogue import (
+    CATALOGUE,
+    DATASETS,
+    VARIANTS,
+    controls,
+    early_stopping,
+    published,
+)
 from hybridlab.experiments.designs import plan
 from hybridlab.experiments.mixing import site_chances
 from hybridlab.experiments.records import curve_of, load_record, select
 from hybridlab.experiments.running.splits import divide
 from hybridlab.experiments.running.trial import Trial, run_trial
+from hybridlab.experiments.scoring import accuracy, confusions
 from hybridlab.graphical.topics import LabelTerm, TopicSampler
 from hybridlab.models import CRF, Schedule, TopicLabeller, make_model
+from hybridlab.models.crf import pseudo_likelihood, training_rows
 
 
 def run(split, method, variant="default"):
@@ -65,6 +75,24 @@ def test_model_iii_has_the_exact_unary_and_no_penalty(split, monkeypatch):
         inputs = np.hstack([image.features, np.tile(topic, (len(image), 1))])
         exact += q[:, [k]] * crf.base_.mlp_.probabilities(inputs)
     np.testing.assert_allclose(unary, exact, atol=1e-5)
+
+
+def test_early_stopping_climbs_equation_13_and_keeps_the_best_stop(split, monkeypatch):
+    images, labels = training(split)
+    base = FrozenEstimator(make_model("classifier", 9, random_state=0).fit(images, labels))
+    rows = training_rows(base, images, labels)
+
+    def stop(*stops):
+        monkeypatch.setattr(early_stopping, "STOPS", stops)
+        crf = CRF(base)
+        early_stopping.fit_and_stop_early(crf, images, labels, split.test)
+        score = accuracy(confusions(*split.test, crf.predict_proba(split.test.images)))
+        return score, pseudo_likelihood(crf.compatibility_, crf.gamma_, *rows)[0]
+
+    alone = [stop(steps) for steps in (1, 30, 300)]
+    assert alone[0][1] < alone[1][1] < alone[2][1]
+    assert len({score for score, _ in alone}) > 1
+    assert stop(1, 30, 300) == max(alone, key=lambda one: one[0])
 
 
 def test_without_the_label_term_the_topics_ignore_the_labels(split):

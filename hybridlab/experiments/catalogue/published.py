@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from hybridlab.experiments.catalogue.early_stopping import fit_and_stop_early
 from hybridlab.experiments.mixing import chances_of_moving
 from hybridlab.experiments.running.entries import Arrays, Part, Run, Split, Variant
 from hybridlab.experiments.scoring import accuracy, confusions
@@ -30,7 +31,8 @@ def _configure(model: Any, dataset: str, schedule: dict[str, int], choices: dict
     changes: dict[str, Any] = usual | schedule
     model.schedule = replace(PAPER_SCHEDULE, **changes)
     model.n_hidden = 15 if dataset == "msrc9" else 20
-    vars(model).update({"_eta": ETA} | choices)
+    for name, value in ({"_eta": ETA} | choices).items():
+        setattr(model, name, value)
 
 
 def _fit_and_watch(model: Any, images: Sequence[Sites], labels: Arrays, validation: Part) -> Run:
@@ -87,6 +89,7 @@ CHOICES = {
 
 VARIANTS = {
     "published": replace(_recipe(), other_smoothers={"published, with a penalty": {}}),
+    "published, stopped early": replace(_recipe(), fit_smoother=fit_and_stop_early),
     "published, 500 samples": _recipe({"n_sweeps": 500}),
     "published, Gaussian weights": _recipe(falloff="gaussian"),
     **CHOICES,

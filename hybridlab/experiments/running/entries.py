@@ -86,6 +86,8 @@ class Variant:
     smoother: Mapping[str, Any] = field(default_factory=dict)
     #: More such settings, which share the trained model. Each is recorded as the variant so named.
     other_smoothers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    #: ``fit_smoother(smoother, images, labels, validation)`` trains each such method.
+    fit_smoother: Callable[[Any, Any, Arrays, Part], None] | None = None
     #: ``extras(method, model, split, test_marginals)`` gives more to record with a method's run.
     extras: Callable[[str, Any, Split, Arrays], Run] | None = None
 

@@ -81,7 +81,11 @@ def run_trial(trial: Trial, split: Split, catalogue: Catalogue, n_jobs: int = 1)
         unary = marginals if base is model else predict(base)
         for name, settings in smoothers.items():
             smoother: Any = catalogue.methods[method].build(base).set_params(**settings)
-            smoothed = smoother.fit(images, labels).smooth(held_out, unary)
+            if variant.fit_smoother:
+                variant.fit_smoother(smoother, images, labels, validation)
+            else:
+                smoother.fit(images, labels)
+            smoothed = smoother.smooth(held_out, unary)
             runs.append(score(method, smoother, smoothed) | {"variant": name})
     return runs
 
