@@ -22,19 +22,14 @@ from hybridlab.plots.style import METHOD_NAMES
 TOLERANCE = 0.015
 
 
-def is_in_the_books_record(trial):
-    """The part of `published` that the book says it has run."""
-    return trial.dataset == "msrc9" and trial.amount in (0, 35) and "500" not in trial.variant
-
-
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_a_record_holds_every_planned_trial_under_todays_settings(name):
     record = load_record(name)
     for trial in plan(name):
         if trial.features == "dino" and EXPERIMENTS[name].dino_is_optional:
             continue
-        if name == "published" and not is_in_the_books_record(trial):
-            continue
+        if name == "published" and trial in plan("published-table2"):
+            continue  # kept apart, since released notebooks expect one data set in this record
         for variant in RUNGS if trial.variant == "ladder" else [trial.variant]:
             wanted = asdict(trial) | {"variant": variant}
             assert trial.dataset == "corel-b" or select(record, **wanted), trial
@@ -127,13 +122,18 @@ def test_runs_come_in_order_of_split():
 
 def test_the_readme_quotes_the_records():
     readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    columns = [
+        ("msrc9", {m: row[-1] for m, row in paper.TABLE1.items()}, "published", "table1"),
+        ("msrc21", paper.TABLE2["msrc21"], "published-table2", "table2"),
+    ]
     for method, name in METHOD_NAMES.items():
-        nine = scores(load_record("table1"), method).mean()
-        all21 = scores(load_record("table2"), method, dataset="msrc21").mean()
-        recipe = scores(load_record("published"), method, variant="published").mean()
-        start = f"| {name} | {paper.TABLE1[method][-1]} | {100 * recipe:.1f} | {100 * nine:.1f} |"
-        printed = f" {paper.TABLE2['msrc21'][method]}" if method != "crf" else ""
-        assert f"{start}{printed} | {100 * all21:.1f} |" in readme
+        cells = [name]
+        for dataset, printed, recipe, defaults in columns:
+            cells.append(str(printed.get(method, "")))
+            for record, variant in (recipe, "published"), (defaults, "default"):
+                found = scores(load_record(record), method, dataset=dataset, variant=variant)
+                cells.append(f"{100 * found.mean():.1f}")
+        assert f"| {' | '.join(cells)} |".replace("  ", " ") in readme
     context = load_record("context")
     nine, all21 = (scores(context, "context", dataset=d).mean() for d in ("msrc9", "msrc21"))
-    assert f"| `context`, ours | | | {100 * nine:.1f} | | {100 * all21:.1f} |" in readme
+    assert f"| `context`, ours | | | {100 * nine:.1f} | | | {100 * all21:.1f} |" in readme
