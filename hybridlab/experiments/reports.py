@@ -136,7 +136,7 @@ def _published(record: Record) -> Report:
         "published-table1": tables.table1(published.headline(record, first)),
         "published-changes": published.changes(record),
         "published-penalty": published.penalty(record),
-        "published-remedies": published.remedies(record, first, dilation=35),
+        **_remedies("published-remedies", record, first, dilation=35),
         "published-learning": Plot(partial(published.learning_curves, record)),
     }
     if others:
@@ -151,8 +151,14 @@ def _published_table2(record: Record, datasets: list[str] | None = None) -> Repo
     datasets = datasets or list(record["classes"])
     return {
         "published-table2": tables.table2(published.headline(record, *datasets)),
-        "published-table2-remedies": published.remedies(record, datasets[0]),
+        **_remedies("published-table2-remedies", record, datasets[0]),
     }
+
+
+def _remedies(name: str, record: Record, dataset: str, dilation: int = 0) -> Report:
+    """The table of early stopping, unless the record lacks those runs, as a stored one may."""
+    stopped = select(record, dataset=dataset, dilation=dilation, variant="published, stopped early")
+    return {name: published.remedies(record, dataset, dilation)} if stopped else {}
 
 
 def _rivals(record: Record) -> Report:

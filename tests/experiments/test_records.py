@@ -13,6 +13,7 @@ from hybridlab.experiments.catalogue.ladder import RUNGS
 from hybridlab.experiments.departures import departures_table
 from hybridlab.experiments.designs import plan
 from hybridlab.experiments.records import make_record
+from hybridlab.experiments.reports import report
 from hybridlab.experiments.running.splits import encode
 from hybridlab.experiments.running.trial import run_trial
 from hybridlab.plots.style import METHOD_NAMES
@@ -35,6 +36,13 @@ def test_a_record_holds_every_planned_trial_under_todays_settings(name):
             assert trial.dataset == "corel-b" or select(record, **wanted), trial
     today = make_record(name, record["runs"], {}, seed=0, quick=False)["settings"]
     assert record["settings"] == json.loads(json.dumps(today))
+
+
+@pytest.mark.parametrize("name", ["published", "published-table2"])
+def test_a_stored_recipe_without_early_stopping_gives_every_other_table(name):
+    record = load_record(name)
+    runs = [run for run in record["runs"] if run["variant"] != "published, stopped early"]
+    assert set(report(record)) - set(report(record | {"runs": runs})) == {f"{name}-remedies"}
 
 
 def test_the_departures_stay_plain_numbers_as_released_notebooks_read_them():
