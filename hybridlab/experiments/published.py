@@ -112,11 +112,11 @@ def remedies(record: Record, dataset: str, dilation: int = 0) -> Table:
         gain = paired(record, one | {"variant": variant}, one | {"variant": "published"})
         cells = ["", ""] if variant == "published" else gain.cells()[:2]
         rows.append([way, percent(found), f"{100 * found.min():.1f}", *cells, f"{boundary:.1f}"])
+    radius = f" at radius {dilation}" if dilation else ""
     caption = (
-        f"Model III on {names.dataset(record, dataset)}{f' at radius {dilation}' * bool(dilation)}"
-        f", by how u is learned from the paper's equation 13: pixel accuracy in per cent over "
-        f"{len(found)} runs, the gain over the maximum, and the median score that u takes away for "
-        "an edge between two classes."
+        f"Model III on {names.dataset(record, dataset)}{radius}, by how u is learned from the "
+        f"paper's equation 13: pixel accuracy in per cent over {len(found)} runs, the gain over "
+        "the maximum, and the median score that u takes away for an edge between two classes."
     )
     header = ["Learning of u", "Accuracy", "Worst", "Gain", "95% interval", "Cost of an edge"]
     return Table(caption, header, rows)
