@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 __all__ = ["VOID", "Factor", "Labeller", "MarkovNetwork", "Sites", "read_uai", "write_uai"]
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {"VOID": "sites", "Sites": "sites", "Labeller": "labelling"}
 

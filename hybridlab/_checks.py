@@ -21,6 +21,12 @@ def check_amount(name: str, value: Any) -> None:
         raise ValueError(f"{name} must be a finite number of at least 0, not {value!r}")
 
 
+def check_positive(name: str, value: Any) -> None:
+    """Refuse a setting that is not a finite number above 0."""
+    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise ValueError(f"{name} must be a finite number above 0, not {value!r}")
+
+
 def check_ordered(name: str, values: Any) -> None:
     """Refuse a set where order matters, since a set's order changes from run to run."""
     if isinstance(values, set | frozenset) and len(values) > 1:

@@ -50,7 +50,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     if argv[:1] == ["reproduce"]:
         _reproduce(reproduce)
     _compare(command("compare", "score several methods on random splits of a folder", _FOLDER))
-    _export(command("export", "write the tables and figures of a record, without training"))
+    _export(command("export", "write the tables and figures of a record"))
     return parser.parse_args(argv or ["--help"])
 
 
@@ -149,7 +149,12 @@ def _compare(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="also train with labels worn away to this share of the pixels; may be repeated",
     )
-    add("--features", choices=("classic", "dino"), default="classic", help="(default: classic)")
+    add(
+        "--features",
+        choices=("classic", "ncut", "dino"),
+        help="the paper's on SLIC or on normalised cuts, or DINOv2 on SLIC "
+        "(default: classic for a folder, ncut for a named data set)",
+    )
     _add_void(parser)
     _seed_and_jobs(parser)
 

@@ -8,9 +8,8 @@ claims are made from a record alone, and `export` writes them out.
 from hybridlab.experiments.classroom import load_classroom
 from hybridlab.experiments.comparison import compare, split_indices
 from hybridlab.experiments.designs import EXPERIMENTS
-from hybridlab.experiments.exporting import export
 from hybridlab.experiments.records import class_accuracy, load_record, scores, select
-from hybridlab.experiments.reproduction import reproduce
+from hybridlab.experiments.reproduction import export, reproduce
 
 __all__ = [
     "EXPERIMENTS",

@@ -57,6 +57,10 @@ class Difference(NamedTuple):
         verdict = "holds" if self.mean > 0 else "fails"
         return verdict if abs(self.mean) > self.corrected_margin else f"{verdict} on these images"
 
+    def with_margin(self) -> str:
+        """The mean, and the margin of the ordinary interval if there is one."""
+        return f"{self.mean:+z.1f}" + ("" if np.isnan(self.margin) else f" ± {self.margin:.1f}")
+
     def cells(self) -> list[str]:
         """The columns of a table of claims."""
         intervals = [
@@ -163,7 +167,7 @@ def corel_claims(table1: Record, table2: Record) -> list[Finding]:
 
 def control_claims(controls: Record) -> list[Finding]:
     """What the paper's argument needs, but its experiments do not test."""
-    findings = [
+    return [
         (
             "The hybrid is more than image-wide context",
             f"{METHOD_NAMES[a]} − {METHOD_NAMES[b]} with {variant}",
@@ -172,13 +176,6 @@ def control_claims(controls: Record) -> list[Finding]:
         for a, b in (("model1", "classifier"), ("model3", "crf"))
         for variant in CONTEXTS
     ]
-    for radius in (0, 35):
-        for method in ("model1", "model3"):
-            kept = {"method": method, "dilation": radius}
-            difference = paired(controls, kept, kept | {"variant": "labelled only"})
-            what = f"{METHOD_NAMES[method]}, radius {radius}: kept − thrown away"
-            findings.append(("Unlabelled sites help", what, difference))
-    return findings
 
 
 def claims_table(findings: list[Finding], data: str) -> Table:

@@ -34,7 +34,7 @@ def compare(
     seed: int = 0,
     labels: str = "eroded",
     amounts: Sequence[float] = (),
-    features: str = "classic",
+    features: str | None = None,
     n_jobs: int = 1,
     out: str | Path | None = None,
 ) -> Record:
@@ -58,8 +58,9 @@ def compare(
         Besides training with all the labels, thin them in this way by each amount. For "eroded"
         and "scribbles" that is the share of pixels to keep. For "clicks" and "images" it is how
         many, and for the others the radius by which to dilate the void.
-    features : str
-        "classic", "ncut", "dino", or "no " and the name of a cue.
+    features : str or None
+        "ncut" or "classic" for the paper's features on normalised cuts or on SLIC; "dino"; or "no "
+        and the name of a cue. None gives a named set the tables' "ncut", and a `Dataset` "classic".
     n_jobs : int
         Processes; -1 for one on each core.
     out : path or None
@@ -77,6 +78,8 @@ def compare(
     (2,)
     """
     check_run(splits, seed, n_jobs)
+    if features is None:
+        features = "classic" if isinstance(dataset, Dataset) else "ncut"
     _check_choice("features", features, CATALOGUE.features)
     keys, entries = _entries(methods)
     name, source = _source(dataset)
@@ -104,8 +107,9 @@ def compare(
     record = make_record("compare", runs, {name: data.classes}, seed=int(seed), quick=False)
     record["settings"]["methods"] = {key: " ".join(repr(methods[key]).split()) for key in methods}
     if isinstance(dataset, Dataset):
-        train, _, test = divide(source, data, 0, seed)
-        record["own_data"] = {"title": data.title, "test_to_train": len(test) / len(train)}
+        sizes = [len(part) for part in divide(source, data, 0, seed)]
+        ratio = sizes[2] / sizes[0]
+        record["own_data"] = {"title": data.title, "sizes": sizes, "test_to_train": ratio}
     if out is not None:
         write_record(record, Path(out) / "compare.json")
     return record

@@ -16,23 +16,26 @@ _UNITS = "In per cent, mean ± standard deviation over the runs."
 
 
 def with_model3(record: Record) -> Record:
-    """Add the book's runs of Model III that had the same data, split, seed, features and labels."""
-    return with_recorded(record, ["model3"])
+    """Add the book's runs of Model III on the same splits and labels, but its own superpixels."""
+    return with_recorded(record, ["model3"], any_superpixels=True)
 
 
 def beside_model3(record: Record) -> Table:
     """Three measures of each model, and the gain in pixel accuracy on the same splits."""
     both, rows = with_model3(record), []
     for words, one in _whole_model(record):
-        ours, theirs = one | {"method": "context"}, one | {"method": "model3"}
+        ours = one | {"method": "context"}
+        theirs = one | {"method": "model3", "features": one["features"].replace("classic", "ncut")}
         gain = ["", "", ""]
         if select(both, **theirs):
             rows.append([words, names.method("model3"), *_measures(both, theirs), *gain])
             gain = paired(both, ours, theirs).cells()[:3]
         rows.append([words, names.method("context"), *_measures(both, ours), *gain])
     caption = (
-        f"The context model on test images, with Model III's recorded runs where the book has the "
-        f"same splits. {_UNITS} The corrected interval allows for the images that splits share."
+        "The context model on test images, beside the book's runs of the paper's Model III on the "
+        "same splits. With the paper's features their superpixels differ: SLIC for the context "
+        f"model, and normalised cuts for Model III. {_UNITS} The corrected interval allows for the "
+        "images that splits share."
     )
     header = ["Data", "Method", "Runs", *_MEASURES, "Gain", "95% interval", "Corrected"]
     return Table(caption, header, rows)

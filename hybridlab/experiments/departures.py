@@ -1,77 +1,68 @@
-"""Where the defaults leave the paper's recipe, why, and what each choice is worth."""
+"""The tables of `departures`: what each change to the method is worth, and how to keep u finite."""
 
 from typing import Any
 
-import numpy as np
+from hybridlab.experiments import names
+from hybridlab.experiments.catalogue import METHODS
+from hybridlab.experiments.catalogue.departures import CHANGES, LEARNING_OF_U, MAXIMUM, SUPERPIXELS
+from hybridlab.experiments.claims import Difference, paired
+from hybridlab.experiments.records import Record, scores, select, values
+from hybridlab.experiments.table import Table, percent
 
-from hybridlab.experiments.claims import paired
-from hybridlab.experiments.names import title
-from hybridlab.experiments.records import Record, select
-from hybridlab.experiments.table import Table
-from hybridlab.plots.style import METHOD_NAMES
-
-# The alternative, the default, the reason for the default, and the runs with the alternative.
-_CHOICES: list[tuple[str, str, str, dict[str, Any]]] = [
-    ("Normalised cuts", "SLIC", "far faster", {"features": "ncut"}),
-    (
-        "The paper's schedule, stopped at 90 gradient steps",
-        "persistent chains, small batches",
-        "far faster",
-        {"variant": "paper's schedule"},
-    ),
-    (
-        "Train on q (the paper's equation 12)",
-        "on label-free topics",
-        "test topics have seen no labels either",
-        {"variant": "equation 12"},
-    ),
-    (
-        "Train on a sample (the paper's equation 9)",
-        "on label-free topics",
-        "as above",
-        {"variant": "equation 9"},
-    ),
-    (
-        "15 hidden units",
-        "30",
-        "the same size as the baseline",
-        {"variant": "paper's hidden units"},
-    ),
-    (
-        "The paper's equation 13 as printed",
-        "a penalty towards Potts",
-        "u stays finite when labels are sparse",
-        {"variant": "no penalty"},
-    ),
-    (
-        "Gaussian weights (another reading)",
-        "weights as printed",
-        "no departure",
-        {"variant": "gaussian falloff"},
-    ),
-]
+_KEYS = "validation_accuracy", "pixel_accuracy"
 
 
-def departures_table(record: Record) -> Table:
-    """The default's accuracy minus the alternative's, on the same splits."""
+def change(record: Record, name: str, method: str, key: str = "pixel_accuracy") -> Difference:
+    """A method's accuracy with one change, minus that without it, on the record's first data."""
+    usual = {"method": method, "dataset": next(iter(record["classes"])), "features": "ncut"}
+    features = {words: features for features, words in SUPERPIXELS.items()}
+    changed = {"features": features[name]} if name in features else {"variant": name}
+    return paired(record, usual | changed, usual, key)
+
+
+def changes_table(record: Record) -> Table:
+    """One row for each change, and each model that it was tried on."""
+    tried = [(name, method) for name, one in CHANGES.items() for method in one.methods]
+    tried += [(name, "model1") for name in SUPERPIXELS.values()]
     rows = []
-    margins: list[float] = []
-    for alternative, default, reason, conditions in _CHOICES:
-        other = {"features": "classic"} | conditions
-        found = [
-            paired(record, {"method": m, "features": "classic"}, {"method": m, **other})
-            if select(record, method=m, **other)
-            else None
-            for m in METHOD_NAMES
-        ]
-        cells = [f"{one.mean:+z.1f}" if one else "" for one in found]
-        margins += [one.margin for one in found if one and one.n > 1]
-        rows.append([alternative, default, reason, str(np.max([x.n for x in found if x])), *cells])
-    widest = f", whose 95% margins reach {max(margins):.1f}" if margins else ""
+    for name, method in tried:
+        on_top = [key for key, one in METHODS.items() if one.base == method]
+        found = [change(record, name, one, key) for one in (method, *on_top) for key in _KEYS]
+        cells = [one.with_margin() for one in found] + ["", ""]
+        if name == MAXIMUM:  # which leaves the model beneath as it was
+            cells[:2] = "", ""
+        rows.append([name, names.method(method), *cells[:4]])
     caption = (
-        f"Departures from the paper, on {title(record)}: the points of pixel accuracy that the "
-        f"default gains over the alternative, as means over very few splits{widest}. After 90 "
-        "gradient steps a model is undertrained. Model II takes one sweep, so its entries for the "
-        "paper's equations 9 and 12 are the same run."
+        f"One change at a time, on {names.dataset(record, next(iter(record['classes'])))}: the "
+        "points of pixel accuracy that it gains over the default, ± the margin of a 95% interval "
+        "over the splits. With its CRF, Model I is Model III."
     )
-    return Table(caption, ["Alternative", "Default", "Why", "Splits", *METHOD_NAMES.values()], rows)
+    header = ["Change", "Model", "Validation", "Test", "With CRF, validation", "With CRF, test"]
+    return Table(caption, header, rows)
+
+
+def learning_of_u(record: Record, key: str = "whole_validation_accuracy") -> Table:
+    """Model III under each way of learning u, at every radius, above the same Model I."""
+    columns = {"Model I": {"method": "model1", "variant": "learning of u"}}
+    for variant in *LEARNING_OF_U, MAXIMUM:
+        heading = "maximum" if variant == MAXIMUM else variant.removeprefix("u ")
+        columns[heading] = {"method": "model3", "variant": variant}
+
+    rows = []
+    runs = select(record, variant="learning of u", labels=None)
+    for dataset in values(runs, "dataset"):
+        for radius in values([run for run in runs if run["dataset"] == dataset], "dilation"):
+            cells = []
+            for column in columns.values():
+                one: dict[str, Any] = column | {"dataset": dataset, "dilation": radius}
+                was_run = select(record, **one)
+                cells.append(percent(scores(record, key=key, **one), False) if was_run else "")
+            rows.append([names.dataset(record, dataset), str(radius), *cells])
+    images = (
+        "test images" if key == "pixel_accuracy" else "validation images, with all their labels"
+    )
+    caption = (
+        "Model III by how u is learned: by gradient ascent, or as the maximum of the "
+        f"pseudo-likelihood with and without a penalty. Mean accuracy in per cent on {images}."
+    )
+    return Table(caption, ["Data", "Radius", *columns], rows)

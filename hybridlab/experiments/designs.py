@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 from hybridlab.experiments import paper
 from hybridlab.experiments.catalogue.controls import CONTEXTS
+from hybridlab.experiments.catalogue.departures import CHANGES, MAXIMUM, SUPERPIXELS
 from hybridlab.experiments.catalogue.features import FEATURES
-from hybridlab.experiments.catalogue.published import CHOICES
 from hybridlab.experiments.catalogue.variants import IMAGE_COUNTS, TOPIC_COUNTS
 from hybridlab.experiments.running.trial import Trial
 
@@ -57,36 +58,10 @@ def _dilation() -> Iterator[Block]:
         yield _block("msrc9", 5, ALL, **_dilated(radius))
 
 
-def _recipe(dataset: str, n_splits: int, methods: Sequence[str], **conditions: Any) -> Block:
-    conditions = {"features": "ncut", "variant": "published"} | conditions
-    return Block(dataset, n_splits, methods, conditions)
-
-
-def _published_table2() -> Iterator[Block]:
-    for block in _table2():
-        yield _recipe(block.dataset, block.n_splits, block.methods)
-    yield _recipe("msrc21", 3, ["model1"], variant="published, stopped early")
-
-
-def _published() -> Iterator[Block]:
-    yield _recipe("msrc9", 10, ALL)
-    for radius in RADII[1:]:
-        yield _recipe("msrc9", 5, ALL, **_dilated(radius))
-    yield _recipe("msrc9", 5, ["model1"], variant="published, stopped early", **_dilated(35))
-    yield from _published_table2()
-    for variant in CHOICES:
-        yield _recipe("msrc9", 3, ["model1"], variant=variant)
-    yield _recipe("msrc9", 3, ["model2"], variant="published, Gaussian weights")
-    yield _recipe("msrc9", 3, TOPICS, variant="published, 500 samples")
-
-
 def _rivals() -> Iterator[Block]:
     yield _block("msrc9", 10, RIVALS)
-    for radius in RADII[1:]:
-        yield _block("msrc9", 5, RIVALS, **_dilated(radius))
-    yield _block("msrc9", 5, RIVALS, labels="scribbles", amount=0.02)
-    for n_clicks in (10, 3, 1):
-        yield _block("msrc9", 5, RIVALS, labels="clicks", amount=n_clicks)
+    yield _block("msrc9", 5, RIVALS, **_dilated(35))
+    yield _block("msrc9", 5, RIVALS, labels="clicks", amount=3)
     yield _block("msrc21", 3, RIVALS)
     yield _block("corel100", 10, RIVALS)
     yield _block("corel-b", 3, RIVALS)
@@ -111,8 +86,6 @@ def _controls() -> Iterator[Block]:
         yield _block("msrc9", 5, ["classifier"], variant=context)
     for radius in (0, 20, 35):
         yield _block("msrc9", 5, ALL, **_dilated(radius))
-    for radius in (0, 35):
-        yield _block("msrc9", 5, ["model1"], variant="labelled only", **_dilated(radius))
     yield _block("msrc9", 5, PAIR, variant="equal priors", **_dilated(35))
     for labels, radius in product(("random sites", "random images"), (20, 35)):
         yield _block("msrc9", 5, PAIR, labels=labels, amount=radius)
@@ -120,12 +93,16 @@ def _controls() -> Iterator[Block]:
 
 def _departures() -> Iterator[Block]:
     yield _block("msrc9", 3, ALL)
-    yield _block("msrc9", 1, ALL, features="ncut")
-    yield _block("msrc9", 3, ["model1"], variant="paper's schedule")
-    for variant in ("equation 9", "equation 12", "paper's hidden units"):
-        yield _block("msrc9", 3, TOPICS, variant=variant)
-    yield _block("msrc9", 3, PAIR, variant="no penalty")
-    yield _block("msrc9", 3, ["model2"], variant="gaussian falloff")
+    for variant, change in CHANGES.items():
+        yield _block("msrc9", 3, change.methods, variant=variant)
+    for features in SUPERPIXELS:
+        yield _block("msrc9", 3, ["model1"], features=features)
+
+    for radius in RADII:
+        yield _block("msrc9", 3, ["model1"], variant="learning of u", **_dilated(radius))
+    yield _block("msrc9", 3, ["model1"], variant=MAXIMUM, **_dilated(30))
+    for variant in "learning of u", MAXIMUM:
+        yield _block("msrc21", 3, ["model1"], variant=variant)
 
 
 def _scribbles() -> Iterator[Block]:
@@ -150,22 +127,23 @@ def _cues() -> Iterator[Block]:
 
 def _modern() -> Iterator[Block]:
     yield _block("msrc21", 3, ALL, features="dino")
-    for radius in RADII:
+    for radius in 0, 35:
         yield _block("msrc9", 5, ALL, features="dino", **_dilated(radius))
 
 
 def _scarce() -> Iterator[Block]:
-    for features, (labels, amount) in product(("classic", "dino"), BUDGETS.values()):
+    for features, (labels, amount) in product(("ncut", "dino"), BUDGETS.values()):
         yield _block("msrc9", 5, ALL, features=features, labels=labels, amount=amount)
 
 
 def _context() -> Iterator[Block]:
-    yield _block("msrc21", 2, ["context"], variant="ladder")
-    yield _block("msrc9", 1, ["context"], variant="ladder", **_dilated(35))
-    yield _block("msrc21", 3, ["context"])
-    yield _block("msrc9", 5, ["context"], **_dilated(35))
-    yield _block("msrc9", 10, ["context"])
-    yield _block("corel100", 10, ["context"])
+    on_slic = partial(_block, methods=["context"], features="classic")  # as `Labeller` runs it
+    yield on_slic("msrc21", 2, variant="ladder")
+    yield on_slic("msrc9", 1, variant="ladder", **_dilated(35))
+    yield on_slic("msrc21", 3)
+    yield on_slic("msrc9", 5, **_dilated(35))
+    yield on_slic("msrc9", 10)
+    yield on_slic("corel100", 10)
     yield _block("msrc21", 3, ["context"], features="dino")
 
 
@@ -181,12 +159,10 @@ EXPERIMENTS = {
     "table1": Experiment("Table 1: five methods on ten random halves of MSRC-9", _table1),
     "table2": Experiment("Table 2: MSRC-21, and the Corel sets that are present", _table2),
     "dilation": Experiment("Figure 2: accuracy as the training labels are worn away", _dilation),
-    "published": Experiment("both tables and Figure 2 by the paper's own recipe", _published),
-    "published-table2": Experiment("the part of published that is Table 2", _published_table2),
     "rivals": Experiment("the word histogram, Verbeek and Triggs, and what topics add", _rivals),
     "examples": Experiment("Figure 3 (best, median and worst labellings) and Figure 1", _examples),
     "controls": Experiment("the controls that the paper lacks", _controls),
-    "departures": Experiment("parts of the paper's recipe, one at a time", _departures),
+    "departures": Experiment("what we change, and what the paper leaves open", _departures),
     "scribbles": Experiment("training on scribbles over 2% of the pixels", _scribbles),
     "first-order": Experiment("the error of the first-order step, equation 6", _first_order),
     "topics": Experiment("accuracy and held-out perplexity by the number of topics", _topics),

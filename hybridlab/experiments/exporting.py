@@ -1,4 +1,4 @@
-"""`export`: from a record to tables and figures that are fit to submit. Nothing is trained."""
+"""From a record to files of tables and figures that are fit to submit."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,13 +6,11 @@ from typing import Any
 
 from matplotlib import rc_context
 
-from hybridlab.experiments.designs import PAPER_EXPERIMENTS
-from hybridlab.experiments.records import Record, load_record
+from hybridlab.experiments.records import Record
 from hybridlab.experiments.reports import Plot, Report, claim_reports, report
-from hybridlab.experiments.table import Table
+from hybridlab.experiments.table import Table, save_caption
 from hybridlab.plots.style import STYLE
 
-_NEEDED = {"dataset", "method", "split", "labels", "amount", "variant", "pixel_accuracy"}
 _WIDTHS = {"": 6.5, "-column": 3.25}  # inches: a page's text, and one of two columns
 _PRINT: dict[Any, Any] = STYLE | {
     "pdf.fonttype": 42,  # TrueType; publishers refuse Matplotlib's usual Type 3
@@ -22,34 +20,6 @@ _PRINT: dict[Any, Any] = STYLE | {
     "legend.fontsize": 7.5,
     "lines.markersize": 5,
 }
-
-
-def export(name: str, folder: str | Path | None = None, *, out: str | Path) -> None:
-    """Print a record's tables, and write them and its figures.
-
-    Each table is written as Markdown, LaTeX and CSV. Each figure is written as PDF, SVG and PNG,
-    6.5 inches wide and, with ``-column`` in its name, 3.25; a CSV file holds the plotted numbers.
-
-    Parameters
-    ----------
-    name : str
-        A key of `EXPERIMENTS`, "all" for the paper's five and the verdicts on its claims, or
-        "compare" for what `compare` wrote.
-    folder : path or None
-        Where the record is; None for the book's own.
-    out : path
-        The folder to write to.
-    """
-    names = PAPER_EXPERIMENTS if name == "all" else [name]
-    records = {one: load_record(one, folder) for one in names}
-    for one, record in records.items():
-        runs = record.get("runs")
-        if not isinstance(runs, list) or not runs:
-            raise ValueError(f"{one}.json holds no runs of an experiment")
-        whole = all(isinstance(run, dict) and set(run) >= _NEEDED for run in runs)
-        if not whole or not set(record) >= {"experiment", "settings", "classes"}:
-            raise ValueError(f"{one}.json is damaged: something that every record has is missing")
-    write_reports(records, Path(out).expanduser())
 
 
 def write_reports(records: dict[str, Record], out: Path) -> None:
@@ -66,8 +36,11 @@ def write_reports(records: dict[str, Record], out: Path) -> None:
 
 def _reports(records: dict[str, Record]) -> Iterator[Report]:
     yield from map(report, records.values())
-    if {"table1", "table2", "dilation"} <= set(records):
-        yield claim_reports(records["table1"], records["table2"], records["dilation"])
+    three = [records[name] for name in ("table1", "table2", "dilation") if name in records]
+    if len(three) == 3 and len({record["format_version"] for record in three}) > 1:
+        print("\nLeaving out the claims: these records are of different versions of the method.")
+    elif len(three) == 3:
+        yield claim_reports(*three)
 
 
 def _save(plot: Plot, out: Path, stem: str) -> None:
@@ -78,5 +51,6 @@ def _save(plot: Plot, out: Path, stem: str) -> None:
             for ending in ("png", "pdf", "svg"):
                 figure.savefig(out / f"{stem}{suffix}.{ending}")
                 figure.set_layout_engine("none")  # laid out once
+    save_caption(out / stem, plot.caption)
     if plot.numbers:
         plot.numbers.save_csv(out / f"{stem}.csv")

@@ -10,12 +10,11 @@ from matplotlib.lines import Line2D
 
 from hybridlab.datasets import Dataset, dilate_void, scribble
 from hybridlab.experiments import names
-from hybridlab.experiments.catalogue import DATASETS
+from hybridlab.experiments.catalogue import DATASETS, FEATURES
 from hybridlab.experiments.records import Record, scores, select, values
 from hybridlab.experiments.running.splits import divide
 from hybridlab.images import Encoder
 from hybridlab.labelling import Labeller
-from hybridlab.plots.diagrams import draw_model, model_diagrams
 from hybridlab.plots.style import METHOD_COLOURS, PALETTE, class_legend, show_image, show_mask
 from hybridlab.plots.visual_words import show_superpixels
 
@@ -38,7 +37,7 @@ def look(record: Record, method: str) -> dict[str, Any]:
 
 
 def totals(record: Record, width: float = 7.5) -> Figure:
-    """Every run's accuracy, their mean, and the paper's figure where it printed one."""
+    """Every run's accuracy, their mean, and the figure that the paper printed, if any."""
     datasets, methods = values(record["runs"], "dataset"), names.methods(record)
     n_rows, n_columns = (len(datasets), 1) if width < _NARROW else (1, len(datasets))
     height = n_rows * (0.8 + min(width / 20, 0.42) * len(methods)) + 0.4
@@ -52,9 +51,9 @@ def totals(record: Record, width: float = 7.5) -> Figure:
             colour, ys = look(record, method)["color"], np.full(len(found), y)
             [run] = ax.plot(found, ys, "o", color=colour, alpha=0.45, mew=0)
             [mean] = ax.plot(found.mean(), y, "|", color=colour, ms=2.5 * width, mew=0.4 * width)
-            key = {"ours, one run": run, "ours, mean": mean} | key
+            key = {"one run": run, "mean": mean} | key
             if method in printed:
-                [key["paper"]] = ax.plot(printed[method], y, "D", color="black", mfc="none")
+                [key["printed"]] = ax.plot(printed[method], y, "D", color="black", mfc="none")
         ax.set(xlabel="pixel accuracy (%)", title=names.dataset(record, dataset))
         ax.set_yticks(range(len(methods)), map(names.method, methods))
         ax.set_ylim(len(methods) - 0.5, -0.5)
@@ -139,10 +138,10 @@ def thinning_curve(record: Record, width: float = 7.5) -> Figure:
 def dilation(record: Record, data: Dataset | None, width: float = 9.5) -> Figure:
     """Figure 2: the curve, an image's superpixels, and its labels before and after dilation."""
     if width < _NARROW:
-        figure = Figure(figsize=(width, 1.65 * width), layout="constrained")
+        figure = Figure(figsize=(width, 1.85 * width), layout="constrained")
         axes = figure.subplot_mosaic("CC;ab;cd", height_ratios=[2.2, 1, 1])
     else:
-        figure = Figure(figsize=(width, 0.44 * width), layout="constrained")
+        figure = Figure(figsize=(width, 0.5 * width), layout="constrained")
         axes = figure.subplot_mosaic("CCab;CCcd", width_ratios=[1.2, 1.2, 1, 1])
     draw_dilation(axes["C"], record)
     if data is None:
@@ -151,16 +150,19 @@ def dilation(record: Record, data: Dataset | None, width: float = 9.5) -> Figure
         return figure
     shown = int(np.argmax([len(np.unique(dilate_void(mask, 20))) for mask in data.masks]))
     image, mask = data.images[shown], data.masks[shown]
-    [encoded] = Encoder(n_words=1, random_state=0).fit_transform([image])
+    [features] = values(record["runs"], "features")
+    [encoded] = Encoder(**FEATURES[features], n_words=1, random_state=0).fit_transform([image])
+    cut_by = "normalised cuts" if features == "ncut" else "SLIC"
     show_image(axes["a"], image, "image")
-    show_superpixels(axes["b"], image, encoded.segments, "superpixels", linewidth=0.2)
+    show_superpixels(axes["b"], image, encoded.segments, cut_by, linewidth=0.2)
     show_mask(axes["c"], mask, data.colours, "labels")
     show_mask(axes["d"], dilate_void(mask, 20), data.colours, "at radius 20")
+    class_legend(figure, data.classes, data.colours, masks=[mask])
     return figure
 
 
 def examples(record: Record, dataset: str, width: float = 7.5) -> Figure:
-    """Figure 3. Only the runs that `reproduce` returns hold the predictions that it shows."""
+    """Figure 3. Only runs that were just made hold the predictions that it shows."""
     run = select(record, dataset=dataset, method="model3", variant="examples")[0]
     titles = [f"{one['rank']}: {one['pixel_accuracy']:.1%}" for one in run["examples"]]
     figure = Figure(figsize=(width, 1 + 0.65 * width), layout="constrained")
@@ -184,26 +186,10 @@ def examples(record: Record, dataset: str, width: float = 7.5) -> Figure:
     return figure
 
 
-def diagrams(width: float = 9.5) -> Figure:
-    """Figure 1: the three hybrid models as graphs."""
-    if width < _NARROW:
-        figure = Figure(figsize=(width, 2.5 * width), layout="constrained")
-        for ax, method in zip(figure.subplots(3), ("model1", "model2", "model3"), strict=True):
-            draw_model(ax, method)
-        return figure
-    figure = model_diagrams()
-    scale = width / figure.get_figwidth()
-    figure.set_size_inches(scale * figure.get_size_inches())
-    for ax in figure.axes:
-        for text in ax.texts:
-            text.set_fontsize(scale * text.get_fontproperties().get_size_in_points())
-    return figure
-
-
-def overview(data: Dataset, method: str = "model3") -> Figure:
+def overview(data: Dataset, method: str = "context") -> Figure:
     """The book's question: train on scribbles over most of ``data``, and label its last images.
 
-    The README's picture is ``overview(make_scenes(35), "context")``, saved as overview.jpg.
+    The README's picture is ``overview(make_scenes(35))``, saved as overview.jpg.
     """
     train, test = data.subset(slice(-5)), data.subset(slice(-5, None))
     scribbles = [scribble(mask, 0.02, seed) for seed, mask in enumerate(train.masks)]

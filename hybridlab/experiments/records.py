@@ -3,7 +3,6 @@
 import json
 import subprocess
 from collections.abc import Sequence
-from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,25 +12,23 @@ import numpy as np
 from hybridlab._files import write_atomically
 from hybridlab.experiments.running.entries import Run
 from hybridlab.experiments.running.fingerprints import versions
-from hybridlab.images import Encoder
-from hybridlab.models import METHODS, Schedule, make_model
 
 Record = dict[str, Any]
 
-FORMAT_VERSION = 1
+# In format 2 each run has its own "settings" and "encoder". Format 1 listed only the defaults, and
+# under the paper's names it mostly held a variant of the paper's method: see `names.protocol`.
+FORMAT_VERSION = 2
 # The keys in which runs of one method can differ, other than by chance.
 CONDITIONS = ("dataset", "features", "labels", "amount", "variant", "gain")
 _CHECKOUT = Path(__file__).parents[2]
 
 
 def make_record(name: str, runs: list[Run], classes: dict[str, Any], **options: Any) -> Record:
-    """Wrap runs with the command's ``options``, the default settings, versions and commit."""
-    methods = (*METHODS, "context") if "context" in values(runs, "method") else METHODS
-    defaults = {"encoder": Encoder()} | {method: make_model(method, 1) for method in methods}
+    """Wrap runs with the command's ``options``, the versions and the commit."""
     return {
         "format_version": FORMAT_VERSION,
         "experiment": name,
-        "settings": options | {key: _settings(model) for key, model in defaults.items()},
+        "settings": options,
         "versions": versions(),
         "commit": _commit(),
         "classes": classes,
@@ -116,19 +113,18 @@ def only(record: Record, variant: str = "default", datasets: Sequence[str] = ())
     return record | {"runs": runs, "classes": classes}
 
 
-def curve_of(record: Record) -> Record:
-    """The runs with dilated labels, and those with all the labels that they can be paired with."""
-    dilated = select(record, labels="dilated")
-    keys = "dataset", "split", "method"
-    full = [run for run in select(record) if all(run[k] in values(dilated, k) for k in keys)]
-    return only(record | {"runs": full + dilated})
+def with_recorded(record: Record, methods: Sequence[str], any_superpixels: bool = False) -> Record:
+    """Add the book's runs of these methods that had the same data, split, features and labels.
 
-
-def with_recorded(record: Record, methods: Sequence[str]) -> Record:
-    """Add the book's runs of these methods that had the same data, split, features and labels."""
+    A record in an older format gets none, since its runs were made in another way. With
+    ``any_superpixels`` neither that nor SLIC is a bar, and the caller must tell the reader.
+    """
+    if record["format_version"] < FORMAT_VERSION and not any_superpixels:
+        return record
 
     def key(run: Run) -> tuple[Any, ...]:
-        return tuple(run[k] for k in ("dataset", "split", "seed", "features", "labels", "amount"))
+        features = "ncut" if any_superpixels and run["features"] == "classic" else run["features"]
+        return features, *(run[k] for k in ("dataset", "split", "seed", "labels", "amount"))
 
     wanted = set(map(key, select(record, labels=None)))
     found = {
@@ -174,14 +170,6 @@ def _why_none(record: Record, wanted: dict[str, Any]) -> str:
         runs = [run for run in runs if run[key] == wanted[key]]
         met.append(f"{key}={wanted[key]!r}")
     return f"with {', '.join(met)}, {key} must be one of {values(runs, key)}, not {wanted[key]!r}"
-
-
-def _settings(model: Any) -> dict[str, Any]:
-    return {
-        key: asdict(value) if isinstance(value, Schedule) else value
-        for key, value in model.get_params().items()
-        if not key.endswith(("base", "n_classes", "n_jobs", "cache", "random_state"))
-    }
 
 
 def _commit() -> str | None:

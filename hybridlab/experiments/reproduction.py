@@ -1,4 +1,4 @@
-"""`hybridlab reproduce`: from an experiment's name to its record, tables and figures."""
+"""`reproduce` and `export`: from an experiment's name to its record, tables and figures."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,13 +8,21 @@ from hybridlab.experiments.catalogue import CATALOGUE
 from hybridlab.experiments.catalogue.datasets import DATASETS, fetch
 from hybridlab.experiments.designs import EXPERIMENTS, PAPER_EXPERIMENTS, RADII, plan
 from hybridlab.experiments.exporting import write_reports
-from hybridlab.experiments.records import Record, load_record, make_record, values, write_record
+from hybridlab.experiments.records import (
+    FORMAT_VERSION,
+    Record,
+    load_record,
+    make_record,
+    values,
+    write_record,
+)
 from hybridlab.experiments.running.entries import Run
 from hybridlab.experiments.running.runner import check_run, run_trials
 from hybridlab.experiments.running.splits import encode
 from hybridlab.experiments.running.trial import Trial, run_trial
 from hybridlab.experiments.scoring import labelled_share
 
+_NEEDED = {"dataset", "method", "split", "labels", "amount", "variant", "pixel_accuracy"}
 _QUICK = "Quick run: a small trial on generated scenes. These are not MSRC results."
 
 
@@ -84,12 +92,59 @@ def reproduce(
     return records
 
 
-def rerun_examples(dataset: str) -> Record:
+def export(name: str, folder: str | Path | None = None, *, out: str | Path) -> None:
+    """Print a record's tables, and write them and its figures.
+
+    Each table is written as Markdown, LaTeX and CSV. Each figure is written as PDF, SVG and PNG,
+    6.5 inches wide and, with ``-column`` in its name, 3.25; a CSV file holds the plotted numbers,
+    and LaTeX and Markdown files its caption. Nothing is trained, except that "examples" needs
+    Model III's labellings: it trains one for each data set that is present.
+
+    Parameters
+    ----------
+    name : str
+        A key of `EXPERIMENTS`, "all" for the paper's five and the verdicts on its claims, or
+        "compare" for what `compare` wrote.
+    folder : path or None
+        Where the record is; None for the book's own.
+    out : path
+        The folder to write to.
+    """
+    names = PAPER_EXPERIMENTS if name == "all" else [name]
+    records = {one: load_record(one, folder) for one in names}
+    for one, record in records.items():
+        runs = record.get("runs")
+        if not isinstance(runs, list) or not runs:
+            raise ValueError(f"{one}.json holds no runs of an experiment")
+        whole = all(isinstance(run, dict) and set(run) >= _NEEDED for run in runs)
+        if not whole or not set(record) >= {"experiment", "settings", "classes"}:
+            raise ValueError(f"{one}.json is damaged: something that every record has is missing")
+    if "examples" in records and records["examples"]["format_version"] == FORMAT_VERSION:
+        records["examples"] = _with_labellings(records["examples"])
+    write_reports(records, Path(out).expanduser())
+
+
+def rerun_examples(dataset: str, seed: int = 0) -> Record:
     """Train Model III as on the tables' first split, for the labellings that a record omits."""
-    trial = Trial(dataset, split=0, seed=0, method="model1", variant="examples")
-    split = encode(DATASETS[dataset], trial.split, trial.seed, {}, n_jobs=-1)
+    trial = Trial(dataset, split=0, seed=seed, method="model1", variant="examples")
+    split = encode(
+        DATASETS[dataset], trial.split, seed, CATALOGUE.features[trial.features], n_jobs=-1
+    )
     runs = run_trial(trial, split, CATALOGUE, n_jobs=-1)
-    return _record("examples", runs, trial.seed, quick=dataset == "scenes")
+    return _record("examples", runs, seed, quick=dataset == "scenes")
+
+
+def _with_labellings(record: Record) -> Record:
+    """The record of examples, with a new first split for each data set that is present."""
+    runs = []
+    for dataset in record["classes"]:
+        try:
+            print(f"Training Model III on {DATASETS[dataset].load().title}, for Figure 3.")
+        except FileNotFoundError:
+            runs += [run for run in record["runs"] if run["dataset"] == dataset]
+        else:
+            runs += rerun_examples(dataset, record["settings"]["seed"])["runs"]
+    return record | {"runs": runs}
 
 
 def _protect_full_runs(names: tuple[str, ...], out: Path) -> None:
@@ -103,7 +158,7 @@ def _record(name: str, runs: list[Run], seed: int, quick: bool) -> Record:
     classes = {dataset: one.classes for dataset, one in data.items()}
     record = make_record(name, runs, classes, seed=seed, quick=quick)
     dilated = [run for run in record["runs"] if run["dilation"]]
-    if set(values(dilated, "dilation")) == set(RADII[1:]):
+    if name == "dilation":
         masks = data[dilated[0]["dataset"]].masks  # all of them, as the paper gives its shares
         record["labelled_shares"] = {
             str(radius): round(labelled_share([dilate_void(mask, radius) for mask in masks]), 5)

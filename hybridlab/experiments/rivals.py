@@ -24,10 +24,9 @@ def with_hybrids(record: Record) -> Record:
 
 
 def _conditions(record: Record) -> list[tuple[str, dict[str, Any]]]:
-    """Where the rivals were run, in words and as a dict, without the middle of the curve."""
+    """Where the rivals were run, in words and as a dict."""
     runs = select(record, method="verbeek-triggs", labels=None)
-    shown = [run for run in runs if run["dilation"] in (0, 35)]
-    return names.conditions(record | {"runs": shown})
+    return names.conditions(record | {"runs": runs})
 
 
 def totals(record: Record) -> Table:

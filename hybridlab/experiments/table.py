@@ -30,7 +30,7 @@ _LATEX_TABLE = Template(r"""\begin{table} % fitted to the page by \usepackage{bo
 \providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}
 \providecommand{\bottomrule}{\hline}\providecommand{\resizebox}[3]{#3}
 \centering\small\setlength{\tabcolsep}{4pt}
-\caption{$caption}\smallskip
+\caption{$caption}$label\smallskip
 \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
 \begin{tabular}{@{}$columns@{}}
 \toprule
@@ -40,6 +40,12 @@ $rows \\
 \bottomrule
 \end{tabular}}
 \end{table}
+""")
+_LATEX_FIGURE = Template(r"""\begin{figure} % needs \usepackage{graphicx}
+\centering
+\includegraphics[width=\linewidth]{$stem.pdf}
+\caption{$caption}\label{fig:$stem}
+\end{figure}
 """)
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?( (±|to) [+-]?\d+(\.\d+)?)?")
 
@@ -60,15 +66,12 @@ class Table:
         return "\n".join([self.caption, "", text[0], "-" * len(text[0]), *text[1:]])
 
     def _repr_markdown_(self) -> str:
-        def escape(text: str) -> str:
-            return re.sub(r"([\\|*_`$<>\[\]&])", r"\\\1", " ".join(text.splitlines()))
-
         rule = ["---:" if numeric else ":---" for numeric in self._numeric()]
-        lines = [map(escape, self.header), rule, *(map(escape, row) for row in self.rows)]
+        lines = [map(_markdown, self.header), rule, *(map(_markdown, row) for row in self.rows)]
         body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-        return f"*{escape(self.caption)}*\n\n{body}"
+        return f"*{_markdown(self.caption)}*\n\n{body}"
 
-    def latex(self) -> str:
+    def latex(self, label: str = "") -> str:
         """A ``table`` environment. It uses booktabs and graphicx, but compiles without them."""
         sides = ["r" if numeric else "l" for numeric in self._numeric()]
 
@@ -78,6 +81,7 @@ class Table:
 
         return _LATEX_TABLE.substitute(
             caption=self.caption.translate(str.maketrans(_LATEX)),
+            label=rf"\label{{{label}}}" if label else "",
             columns="".join(sides),
             header=line(self.header, 12, "b"),
             rows=" \\\\\n".join(line(row, 24, "t") for row in self.rows),
@@ -86,17 +90,49 @@ class Table:
     def save(self, stem: Path) -> None:
         """Write ``stem`` with the endings .md, .tex and .csv."""
         stem.with_suffix(".md").write_text(self._repr_markdown_(), encoding="utf-8")
-        stem.with_suffix(".tex").write_text(self.latex(), encoding="utf-8")
+        stem.with_suffix(".tex").write_text(self.latex(f"tab:{stem.name}"), encoding="utf-8")
         self.save_csv(stem.with_suffix(".csv"))
 
     def save_csv(self, path: Path) -> None:
-        """Write the header and rows so that a spreadsheet reads text as text."""
+        """Write one number to a cell, and text so that a spreadsheet reads it as text."""
+        columns = []
+        for (name, *cells), numeric in zip(self._columns(), self._numeric(), strict=True):
+            columns += _numbers(name, cells) if numeric else [[name, *cells]]
         with path.open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows(map(_as_text, row) for row in (self.header, *self.rows))
+            csv.writer(file).writerows(map(_as_text, row) for row in zip(*columns, strict=True))
+
+    def _columns(self) -> list[tuple[str, ...]]:
+        return list(zip(self.header, *self.rows, strict=True))
 
     def _numeric(self) -> list[bool]:
-        columns = zip(self.header, *self.rows, strict=True)
+        columns = self._columns()
         return [all(_NUMBER.fullmatch(cell) for cell in column[1:] if cell) for column in columns]
+
+
+def save_caption(stem: Path, caption: str) -> None:
+    """Write the LaTeX and the Markdown that show the figure ``stem`` above its caption."""
+    latex = _LATEX_FIGURE.substitute(
+        stem=stem.name, caption=caption.translate(str.maketrans(_LATEX))
+    )
+    stem.with_suffix(".tex").write_text(latex, encoding="utf-8")
+    markdown = f"![]({stem.name}.png)\n\n*{_markdown(caption)}*\n"
+    stem.with_suffix(".md").write_text(markdown, encoding="utf-8")
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\|*_`$<>\[\]&~])", r"\\\1", " ".join(text.splitlines()))
+
+
+def _numbers(name: str, cells: Sequence[str]) -> list[list[str]]:
+    """A column with its heading, or two if cells such as "3 ± 1" or "2 to 4" hold two numbers."""
+    for between, headings in (
+        (" ± ", (name, f"{name} ±")),
+        (" to ", (f"{name}, low", f"{name}, high")),
+    ):
+        if any(between in cell for cell in cells):
+            first, _, second = zip(*(cell.partition(between) for cell in cells), strict=True)
+            return [[headings[0], *first], [headings[1], *second]]
+    return [[name, *cells]]
 
 
 def _latex_cell(cell: str, width: int, align: str, side: str) -> str:

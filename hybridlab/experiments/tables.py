@@ -38,18 +38,25 @@ def _by_class(record: Record, method: str, **conditions: Any) -> np.ndarray:
 
 
 def table1(record: Record) -> Table:
-    """Accuracy by class and in total, each of our rows above the paper's."""
+    """Accuracy by class and in total, each measured row above the printed one."""
     [(dataset, classes)] = record["classes"].items()
     printed = paper.TABLE1 if dataset == "msrc9" and names.printed(record, dataset) else {}
-    ours, rows = names.methods(record), []
-    for method in dict.fromkeys([*ours, *printed]):
+    measured, rows = names.methods(record), []
+    for method in dict.fromkeys([*measured, *printed]):
         name = names.method(method)
-        if method in ours:
+        if method in measured:
             cells = [percent(column, spread=False) for column in _by_class(record, method).T]
-            rows.append([name, "ours", *cells, percent(scores(record, method))])
+            rows.append(
+                [
+                    name,
+                    names.source(record, dataset, method),
+                    *cells,
+                    percent(scores(record, method)),
+                ]
+            )
             name = ""
         if method in printed:
-            rows.append([name, "paper", *(f"{x:.1f}" for x in printed[method])])
+            rows.append([name, "printed", *(f"{x:.1f}" for x in printed[method])])
     n = len(values(record, "split"))
     caption = f"Accuracy by class on {title(record)}, {n} {'split' if n == 1 else 'splits'}."
     return Table(f"{caption} {_UNITS}", ["Method", "Source", *classes, "Total"], rows)
@@ -63,19 +70,31 @@ def table2(record: Record) -> Table:
         name = names.dataset(record, dataset)
         if dataset in record["classes"]:
             by_class = [_by_class(record, method, dataset=dataset) for method in methods]
-            rows.append([name, "ours", *_row(record, dataset=dataset), ""])
+            source = names.source(record, dataset, methods[0])
+            rows.append([name, source, *_row(record, dataset=dataset), "", ""])
             averages = [percent(np.nanmean(runs, axis=1)) for runs in by_class]
-            rows.append([name, "ours, class average", str(len(by_class[0])), *averages, ""])
+            rows.append([name, "class average", str(len(by_class[0])), *averages, "", ""])
         if dataset in paper.TABLE2:
             printed = [str(paper.TABLE2[dataset].get(method, "")) for method in methods]
             authors, best = paper.EARLIER[dataset]
-            rows.append([name, "paper", "", *printed, f"{best}, {authors}"])
+            rows.append([name, "printed", "", *printed, str(best), authors])
         if dataset == "corel100":
             printed = [str(paper.COREL100.get(method, "")) for method in methods]
-            earlier = f"{paper.COREL100['multiscale CRF']}, multiscale CRF"
-            rows.append([name, "He et al. (2004)", "", *printed, earlier])
-    header = ["Data", "Source", "Runs", *_methods(record), "Earlier work"]
+            earlier = str(paper.COREL100["multiscale CRF"]), "multiscale CRF"
+            rows.append([name, "He et al. (2004)", "", *printed, *earlier])
+    header = ["Data", "Source", "Runs", *_methods(record), "Earlier work", "By"]
     return Table(f"Accuracy on the other data sets. {_UNITS}", header, rows)
+
+
+def beside_printed(record: Record, dataset: str) -> Table:
+    """Each of the paper's methods on one data set: the printed total, and the reproduced one."""
+    printed = names.printed(record, dataset)
+    rows = [
+        [names.method(m), str(printed.get(m, "")), percent(scores(record, m, dataset=dataset))]
+        for m in names.methods(record)
+    ]
+    caption = f"Totals on {names.dataset(record, dataset)}. {_UNITS}"
+    return Table(caption, ["Method", "Printed", "Reproduced"], rows)
 
 
 def totals(record: Record) -> Table:
@@ -85,9 +104,10 @@ def totals(record: Record) -> Table:
     for method in names.methods(record):
         found = [Scores(classes, np.array(r["confusion"])) for r in select(record, method=method)]
         measures = np.array([[s.pixel_accuracy, s.mean_class_accuracy, s.mean_iou] for s in found])
-        rows.append([names.method(method), "ours", str(len(found)), *map(percent, measures.T)])
+        source = names.source(record, dataset, method)
+        rows.append([names.method(method), source, str(len(found)), *map(percent, measures.T)])
     for method, printed in names.printed(record, dataset).items():
-        rows.append([names.method(method), "paper", "", str(printed), "", ""])
+        rows.append([names.method(method), "printed", "", str(printed), "", ""])
     caption = f"Results on {title(record)}, in per cent: mean ± standard deviation over the runs."
     header = ["Method", "Source", "Runs", "Pixel accuracy", "Class average", "Mean IoU"]
     return Table(caption, header, rows)
@@ -100,7 +120,7 @@ def by_class(record: Record, dataset: str) -> Table:
         [name, *(percent(runs[:, number]) for runs in found)]
         for number, name in enumerate(record["classes"][dataset])
     ]
-    caption = f"Our results by class on {names.dataset(record, dataset)}. {_UNITS}"
+    caption = f"Results by class on {names.dataset(record, dataset)}. {_UNITS}"
     return Table(caption, ["Class", *_methods(record)], rows)
 
 
@@ -116,7 +136,7 @@ def dilation(record: Record, dataset: str | None = None) -> Table:
         ]
         for radius, share in record["labelled_shares"].items()
     ]
-    header = ["Radius", "Labelled, ours", "Labelled, paper", "Runs", *_methods(record)]
+    header = ["Radius", "Labelled, measured", "Labelled, printed", "Runs", *_methods(record)]
     return Table(
         f"Dilating the void of the training labels on {TITLES[dataset]}. {_UNITS}", header, rows
     )
@@ -139,17 +159,6 @@ def context(record: Record) -> Table:
     rows += [[variant, *_row(record, variant=variant)] for variant in CONTEXTS]
     caption = f"Giving the baselines context on {title(record)}. {_UNITS}"
     return Table(caption, ["Added to the features", "Runs", *_methods(record)], rows)
-
-
-def unlabelled(record: Record) -> Table:
-    """Training with and without the sites that have no label."""
-    rows = [
-        [str(radius), name, *_row(record, dilation=radius, variant=variant)]
-        for radius in (0, 35)
-        for name, variant in (("kept", "default"), ("thrown away", "labelled only"))
-    ]
-    caption = f"What the unlabelled sites are worth on {title(record)}. {_UNITS}"
-    return Table(caption, ["Radius", "Unlabelled sites", "Runs", *_methods(record)], rows)
 
 
 def priors(record: Record) -> Table:
@@ -211,18 +220,25 @@ def first_order(record: Record) -> Table:
 
 
 def modern(record: Record) -> Table:
-    """Accuracy with pretrained features and all the labels."""
-    rows = [[TITLES[name], *_row(record, dataset=name)] for name in values(record, "dataset")]
-    return Table(
-        f"With pretrained DINOv2 features. {_UNITS}", ["Data", "Runs", *_methods(record)], rows
-    )
+    """Accuracy with pretrained features, on each data set and at each radius."""
+    rows = [
+        [TITLES[dataset], str(radius), *_row(record, dataset=dataset, dilation=radius)]
+        for dataset, radius in dict.fromkeys((r["dataset"], r["dilation"]) for r in record["runs"])
+    ]
+    header = ["Data", "Radius", "Runs", *_methods(record)]
+    return Table(f"With pretrained DINOv2 features. {_UNITS}", header, rows)
 
 
 def scarce(record: Record) -> Table:
     """Accuracy from very few labels, with each kind of feature."""
+    features_names = {"ncut": "the paper's", "classic": "the paper's, SLIC", "dino": "DINOv2, SLIC"}
     rows = [
-        [name, budget, *_row(record, features=features, labels=labels, amount=amount)]
-        for features, name in (("classic", "the paper's"), ("dino", "DINOv2"))
+        [
+            features_names[features],
+            budget,
+            *_row(record, features=features, labels=labels, amount=amount),
+        ]
+        for features in values(record, "features")
         for budget, (labels, amount) in BUDGETS.items()
     ]
     caption = f"Very few labels, on {title(record)}. {_UNITS}"

@@ -7,6 +7,7 @@ of V k-means centres to the appearance blocks a_i, which leave out the position 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -25,9 +26,13 @@ from hybridlab.images.ncut import check_size, ncut
 from hybridlab.images.quantise import find_centres, nearest
 from hybridlab.images.superpixels import site_means, slic, touching_pairs
 
-_VERSION = 0  # of cache entries: raise it when superpixels or DINOv2 tokens change
+_VERSION = 1  # of cache entries: raise it when superpixels or DINOv2 tokens change
 PAPER_CUES = ("colour", "edge", "texture", "sift", "position")
-_SUPERPIXELS = {"slic": slic, "ncut": ncut}
+SUPERPIXELS: dict[str, Callable[[np.ndarray, int], np.ndarray]] = {
+    "slic": slic,
+    "ncut": ncut,
+    "ncut-long": partial(ncut, most_steps=10**6),
+}
 _VARIANCE = 8.0  # of each block
 _LEAST_SPREAD = 0.02  # an almost constant column is not magnified into noise
 
@@ -57,9 +62,9 @@ class Encoder(BaseEstimator):
     ----------
     n_superpixels : int
         About how many sites an image gets.
-    superpixels : {"slic", "ncut"}
+    superpixels : {"slic", "ncut", "ncut-long"}
         SLIC, or the paper's normalised cuts, which are slower and take images of up to
-        640 x 480 pixels in area.
+        640 x 480 pixels in area. "ncut-long" does not stop the eigensolver early.
     cues : sequence of str
         Any of "colour" (mean Lab, 3 columns), "edge" (histogram, 20), "texture" (histogram, 50),
         "sift" (128), "dino" (pretrained DINOv2, 384; needs the ``dino`` extra) and "position"
@@ -173,7 +178,7 @@ class Encoder(BaseEstimator):
 
     def _describe(self, image: np.ndarray, textons: _Textons) -> _Described:
         lab = to_lab(image)
-        cut = _SUPERPIXELS[self.superpixels]
+        cut = SUPERPIXELS[self.superpixels]
         segments = self._cached(
             self.superpixels, lambda _, n: cut(lab, n), image, int(self.n_superpixels)
         )
@@ -210,15 +215,17 @@ class Encoder(BaseEstimator):
     def _check(self, images: Iterable[np.ndarray]) -> list[np.ndarray]:
         check_integer("n_superpixels", self.n_superpixels, 1)
         check_integer("n_words", self.n_words, 1, 100_000)
-        if self.superpixels not in _SUPERPIXELS:
-            raise ValueError(f"superpixels must be 'slic' or 'ncut', not {self.superpixels!r}")
+        if self.superpixels not in SUPERPIXELS:
+            raise ValueError(
+                f"superpixels must be one of {list(SUPERPIXELS)}, not {self.superpixels!r}"
+            )
         if not set(self.cues) <= set(WIDTHS):
             raise ValueError(f"cues must be a sequence from {list(WIDTHS)}, not {self.cues!r}")
         if set(self.cues) <= {"position"}:
             raise ValueError("visual words need at least one cue other than position")
         check_several(images)
         images = [check_image(image) for image in images]
-        if self.superpixels == "ncut":
+        if self.superpixels != "slic":
             for image in images:
                 check_size(*image.shape[:2])
         return images

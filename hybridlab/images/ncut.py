@@ -9,18 +9,21 @@ where cut(A, B) is the affinity severed and d(A) sums d_i over A. Relaxed to rea
 indicator y is the second eigenvector of (D - W) y = lambda D y. The Lanczos method approximates
 it, and the threshold on y with the least Ncut gives the split. The largest region is split until
 there are enough. Each side must get a quarter of the pixels, which keeps the sizes even.
+
+A large region would need hundreds of Lanczos steps for y to converge, but the first few dozen
+already bend it round the nearby edges. On 16 training images of MSRC-9, stopping at 40 raised the
+superpixels' summed Ncut by 7%, and their agreement with the masks fell by 0.05 points.
 """
 
 import heapq
 
 import numpy as np
-from scipy.linalg import eigh_tridiagonal
 from scipy.ndimage import gaussian_filter
 
 from hybridlab.images._kernels import ncut as kernels
 from hybridlab.images.superpixels import connect
 
-_MAX_PIXELS = 640 * 480  # time grows as the number of pixels to the power 1.5
+_MAX_PIXELS = 640 * 480
 _CONTRAST = 2.0  # the Lab difference over which affinity falls by a factor e
 _STEPS = 1.5  # Lanczos steps for each pixel of a region's height plus width
 
@@ -34,8 +37,11 @@ def check_size(height: int, width: int) -> None:
         )
 
 
-def ncut(lab: np.ndarray, n_superpixels: int) -> np.ndarray:
-    """Cut a (H, W, 3) Lab image into `n_superpixels` connected pieces; (H, W) int32."""
+def ncut(lab: np.ndarray, n_superpixels: int, most_steps: int = 40) -> np.ndarray:
+    """Cut a (H, W, 3) Lab image into `n_superpixels` connected pieces; (H, W) int32.
+
+    `most_steps` limits the Lanczos steps of one split.
+    """
     height, width = lab.shape[:2]
     check_size(height, width)
     right, below = affinities(lab)
@@ -44,7 +50,7 @@ def ncut(lab: np.ndarray, n_superpixels: int) -> np.ndarray:
     regions = [(-len(rows), 0, rows, columns)]  # a heap, largest first
     for new in range(1, min(n_superpixels, height * width)):
         _, old, rows, columns = heapq.heappop(regions)
-        first, second = _bisect(rows, columns, right, below)
+        first, second = _bisect(rows, columns, right, below, most_steps)
         clusters[rows[second], columns[second]] = new
         for number, side in (old, first), (new, second):
             heapq.heappush(regions, (-len(side), number, rows[side], columns[side]))
@@ -62,30 +68,30 @@ def affinities(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _bisect(
-    rows: np.ndarray, columns: np.ndarray, right: np.ndarray, below: np.ndarray
+    rows: np.ndarray, columns: np.ndarray, right: np.ndarray, below: np.ndarray, most_steps: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Split the region with these pixels; each side is a list of indices into them."""
     cells, stride, links, degree = kernels.subgraph(rows, columns, right, below)
-    order = np.argsort(_second_eigenvector(cells, stride, links, degree), kind="stable")
+    y = _second_eigenvector(cells, stride, links, degree, most_steps)
+    order = y.argsort()
+    if (y[order[1:]] == y[order[:-1]]).any():  # ties need the stable sort, which is slower
+        order = y.argsort(kind="stable")
     n_first = kernels.best_threshold(cells[order], stride, links, degree)
     return order[:n_first], order[n_first:]
 
 
 def _second_eigenvector(
-    cells: np.ndarray, stride: int, links: np.ndarray, degree: np.ndarray
+    cells: np.ndarray, stride: int, links: np.ndarray, degree: np.ndarray, most_steps: int
 ) -> np.ndarray:
     """Find y by way of z = D^(1/2) y, an eigenvector of the symmetric S = D^(-1/2) W D^(-1/2)."""
-    rows, columns = np.divmod(cells, stride)
+    guess = kernels.ramp(cells, stride, len(degree))
+    problem = (*kernels.symmetrise(stride, links, degree, guess), stride)
     height = len(degree) // stride
-    ramp = np.zeros(len(degree))  # a smooth first guess, which slopes most along the longer side
-    ramp[cells] = rows * height**3 + columns * stride**3
-    n_steps = min(int(_STEPS * (height + stride)), len(cells) - 1)
-    problem = (*kernels.symmetrise(stride, links, degree, ramp), stride)
-    # The basis is too large to keep, so one pass finds the mixture and a second adds it up.
+    n_steps = min(int(_STEPS * (height + stride)), len(cells) - 1, most_steps)
+    # Keeping the basis is no quicker than building it twice: to find the mixture, and to add it up.
     diagonal, off_diagonal, _ = kernels.lanczos(*problem, np.zeros(n_steps, dtype=np.float32))
-    top = (len(diagonal) - 1, len(diagonal) - 1)
-    mixture = eigh_tridiagonal(diagonal, off_diagonal[:-1], select="i", select_range=top)[1]
-    z = kernels.lanczos(*problem, mixture[:, 0].astype(np.float32))[2]
+    mixture = kernels.top_eigenvector(diagonal, off_diagonal)
+    z = kernels.lanczos(*problem, mixture.astype(np.float32))[2]
     return z[cells] / np.sqrt(degree[cells])
 
 

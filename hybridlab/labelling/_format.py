@@ -2,8 +2,7 @@
 
 The layout is set out in the book's command-line reference. Every field is named here, so the file
 does not change when a class does. Files of every version must stay readable: to add a setting,
-raise `VERSION` and give older files the value that they were trained with. A model is written
-in the oldest format that can hold it, so that older releases open it if they can.
+raise `VERSION` and let `_upgrade` give older files the value that they were trained with.
 """
 
 import io
@@ -20,6 +19,7 @@ from hybridlab._checks import check_integer
 from hybridlab._files import write_atomically
 from hybridlab.images import Encoder
 from hybridlab.images.descriptors import WIDTHS
+from hybridlab.images.encoder import SUPERPIXELS
 from hybridlab.labelling import _pixels
 from hybridlab.labelling._checks import checked_classes
 from hybridlab.labelling._recipe import (
@@ -34,14 +34,24 @@ from hybridlab.models import CRF, ContextModel, Schedule, SiteClassifier, SiteMo
 from hybridlab.models.context import N_AXES, N_POOLED
 from hybridlab.models.mlp import MLP
 
-FORMAT, VERSION = "hybridlab-model", 2
+FORMAT, VERSION = "hybridlab-model", 3
 _MAX_BYTES = 200_000_000  # unpacked; an ordinary model has a few million
 
 SETTINGS = {
     "encoder": ENCODER_SETTINGS,
     "classifier": ("n_hidden", "decay", "n_rounds"),
-    "topics": ("sigma", "falloff", "n_topics", "alpha", "n_hidden", "decay"),
-    "schedule": ("n_rounds", "n_sweeps", "train_on", "gradient_steps"),
+    "topics": (
+        "sigma",
+        "falloff",
+        "n_topics",
+        "alpha",
+        "pseudo_count",
+        "n_hidden",
+        "decay",
+        "step_size",
+        "prediction",
+    ),
+    "schedule": ("n_rounds", "n_sweeps", "train_on", "gradient_steps", "label_term"),
     "crf": CRF_SETTINGS,
     "context": ("scales", "presence", "smoothing", "estimate_priors", "n_hidden", "n_rounds"),
 }
@@ -57,19 +67,20 @@ _CONTEXT_ARRAYS = (
 _MLP_ARRAYS = ("hidden_weights", "hidden_bias", "output_weights", "output_bias")
 
 # What a header may hold: the least and greatest of each number, and the choices for each word.
-_COUNTS = ("n_words", "n_hidden", "n_topics", "n_rounds", "n_sweeps", "max_rounds")
+_COUNTS = ("n_words", "n_hidden", "n_topics", "n_rounds", "n_sweeps", "n_steps", "max_rounds")
 _WHOLE = dict.fromkeys(_COUNTS, (1, 10**6)) | {
     "n_superpixels": (1, MOST_SUPERPIXELS),
     "sampler_seed": (0, 2**32),
 }
-_REAL = dict.fromkeys(("sigma", "decay", "penalty", "presence"), (0.0, 1e30)) | {
-    "alpha": (1e-300, 1e30),
+_REAL = dict.fromkeys(("sigma", "decay", "potts_start", "penalty", "presence"), (0.0, 1e30)) | {
+    **dict.fromkeys(("alpha", "pseudo_count", "step_size", "ascent_step"), (1e-300, 1e30)),
     "smoothing": (0.0, 1e6),
     "gamma": (0.0, 1e6),
     "wide_share": (0.0, 0.5),
 }
 _CHOICES = {
-    "superpixels": ("slic", "ncut"),
+    "superpixels": tuple(SUPERPIXELS),
+    "prediction": ("first-order", "exact"),
     "falloff": ("paper", "gaussian"),
     "estimate_priors": (False, True),
 }
@@ -119,6 +130,7 @@ def load(path: Path) -> Stored:
             header = json.loads(archive.read("header.json"))
             if begins_as_ours := header.get("format") == FORMAT:
                 if check_integer("version", header["version"], 1) <= VERSION:
+                    _upgrade(header)
                     _check_header(header)
                     return _rebuild(header, archive)
                 problem = (
@@ -135,10 +147,20 @@ def load(path: Path) -> Stored:
     raise ValueError(f"{path} {problem}")
 
 
-def _fits_format_1(recipe: Recipe) -> bool:
-    reach_further = set(recipe.settings) & {*ENCODER_SETTINGS, *CRF_SETTINGS}
-    chosen = recipe.position, recipe.refine
-    return recipe.method != "context" and chosen == (None, None) and not reach_further
+def _upgrade(header: dict[str, Any]) -> None:
+    """Give an older header the settings that it lacks, as its model was trained and predicted."""
+    if header["version"] < 2:
+        header |= {"position": None, "refine": None}
+    if header["version"] < 3:
+        if header["encoder"]["superpixels"] == "ncut":
+            header["encoder"]["superpixels"] = "ncut-long"
+        if "crf" in header:  # it has a penalty, so these play no part
+            header["crf"] |= {"potts_start": 1.0, "n_steps": 100, "ascent_step": 0.3}
+        if "topics" in header:
+            exact = header["topics"]["sigma"] == 0 and header["schedule"]["train_on"] != "posterior"
+            prediction = "exact" if exact else "first-order"
+            header["topics"] |= {"pseudo_count": 0.01, "step_size": 0.05, "prediction": prediction}
+            header["schedule"]["label_term"] = True
 
 
 def _recipe(header: dict[str, Any]) -> Recipe:
@@ -149,9 +171,7 @@ def _recipe(header: dict[str, Any]) -> Recipe:
     if "schedule" in header:
         values["schedule"] = Schedule(**_settings(header, "schedule"))
     settings = {name: _tupled(values[name]) for name in header["settings"]}
-    position, refine = (
-        (header["position"], header["refine"]) if header["version"] > 1 else (None, None)
-    )
+    position, refine = header["position"], header["refine"]
     return Recipe(header["method"], header["features"], header["size"], position, refine, settings)
 
 
@@ -170,11 +190,13 @@ def _describe(stored: Stored) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     model, recipe = stored.model, stored.recipe
     header: dict[str, Any] = {
         "format": FORMAT,
-        "version": 1 if _fits_format_1(recipe) else 2,
+        "version": VERSION,
         "written_by": metadata.version("hybridlab"),
         "method": recipe.method,
         "features": recipe.features,
         "size": recipe.size,
+        "position": recipe.position,
+        "refine": recipe.refine,
         "settings": sorted(recipe.settings),
         "seed": stored.seed,
         "classes": stored.classes,
@@ -182,8 +204,6 @@ def _describe(stored: Stored) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "class_counts": stored.class_counts,
         "encoder": settings("encoder", stored.encoder),
     }
-    if header["version"] > 1:
-        header |= {"position": recipe.position, "refine": recipe.refine}
     arrays = {name: getattr(stored.encoder, f"{name}_") for name in _ENCODER_ARRAYS}
     if stored.pixel_network is not None:
         arrays |= _weights(stored.pixel_network, "pixel_")
@@ -230,7 +250,7 @@ def _check_header(header: dict[str, Any]) -> None:
         for name, value in header.get(part, {}).items():
             if name in _WHOLE:
                 check_integer(name, value, *_WHOLE[name])
-            elif name in _REAL:
+            elif name in _REAL and (name, value) != ("penalty", None):
                 least, most = _REAL[name]
                 if not isinstance(value, int | float) or not least <= value <= most:
                     raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value!r}")

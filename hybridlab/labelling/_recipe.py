@@ -8,12 +8,12 @@ import numpy as np
 from hybridlab._checks import check_integer
 from hybridlab.images import Encoder
 from hybridlab.images.encoder import PAPER_CUES
-from hybridlab.models import CRF, SiteModel, make_model
-from hybridlab.models.methods import ALL_METHODS
+from hybridlab.models import CRF, METHODS, SiteModel, make_model
 
+ALL_METHODS = (*METHODS, "context")  # those that a model file can hold
 CUES = {"classic": PAPER_CUES, "dino": ("dino", "position")}  # for each choice of features
 ENCODER_SETTINGS = ("n_superpixels", "superpixels", "cues", "n_words")
-CRF_SETTINGS = ("penalty", "smoothing", "max_rounds")
+CRF_SETTINGS = ("potts_start", "n_steps", "ascent_step", "penalty", "smoothing", "max_rounds")
 WITH_CRF = ("crf", "model3")
 MOST_SUPERPIXELS = 10_240  # as at the largest size
 

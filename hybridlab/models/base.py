@@ -41,21 +41,19 @@ class SiteModel(BaseEstimator):
         """For each image, the class that maximises each site's marginal (equation 4)."""
         return [marginals.argmax(axis=1) for marginals in self.predict_proba(images)]
 
+    def score(self, images: Sequence[Sites], labels: Sequence[ArrayLike]) -> float:
+        """The share of the labelled sites that `predict` gets right."""
+        known = _check_labels(images, labels, None)
+        guesses = labelled_rows(self.predict(images), known)
+        return float(np.mean(guesses == labelled_rows(known, known)))
+
     def _check_training(
         self, images: Sequence[Sites], labels: Sequence[ArrayLike], n_classes: int
     ) -> list[np.ndarray]:
         check_integer("n_classes", n_classes, 1)
-        if len(images) == 0 or len(images) != len(labels):
-            raise ValueError(f"got {len(images)} images and {len(labels)} arrays of labels")
-        _check_sites(images)
-        checked = [
-            check_labels(one, n_classes, shape=(len(image),), name=f"the labels of image {number}")
-            for number, (image, one) in enumerate(zip(images, labels, strict=True))
-        ]
-        if all((one == VOID).all() for one in checked):
-            raise ValueError("no site has a label")
+        known = _check_labels(images, labels, n_classes)
         self.n_features_in_ = images[0].features.shape[1]
-        return [one.astype(np.intp) for one in checked]
+        return known
 
     def _check_images(self, images: Iterable[Sites]) -> list[Sites]:
         check_is_fitted(self)
@@ -64,6 +62,22 @@ class SiteModel(BaseEstimator):
         images = list(images)
         _check_sites(images, self.n_features_in_)
         return images
+
+
+def _check_labels(
+    images: Sequence[Sites], labels: Sequence[ArrayLike], n_classes: int | None
+) -> list[np.ndarray]:
+    """Each image must have an array of labels, and some site a label."""
+    if len(images) == 0 or len(images) != len(labels):
+        raise ValueError(f"got {len(images)} images and {len(labels)} arrays of labels")
+    _check_sites(images)
+    checked = [
+        check_labels(one, n_classes, shape=(len(image),), name=f"the labels of image {number}")
+        for number, (image, one) in enumerate(zip(images, labels, strict=True))
+    ]
+    if all((one == VOID).all() for one in checked):
+        raise ValueError("no site has a label")
+    return [one.astype(np.intp) for one in checked]
 
 
 def _check_sites(images: Sequence[Sites], n_features: int | None = None) -> None:

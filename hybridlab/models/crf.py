@@ -3,8 +3,8 @@
     P(l | a, t) ∝ exp(sum_edges u[l_i, l_j] + gamma sum_i log P_b(l_i))      (equations 3 and 14)
 
 With the classifier as P_b this is the paper's CRF baseline; with Model I it is Model III.
-u is symmetric, and each edge counts once. u and gamma maximise the pseudo-likelihood of the
-labelled sites (equation 13), and loopy belief propagation gives the marginals.
+u is symmetric, and each edge counts once. u and gamma climb the pseudo-likelihood of the labelled
+sites (equation 13), and loopy belief propagation gives the marginals.
 """
 
 from collections.abc import Sequence
@@ -13,13 +13,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
+from scipy.special import log_softmax
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from hybridlab._checks import check_amount, check_integer
+from hybridlab._checks import check_amount, check_integer, check_positive
 from hybridlab.graphical import pairwise_beliefs
 from hybridlab.models.base import SiteModel, labelled_rows
 from hybridlab.models.classifier import SiteClassifier
+from hybridlab.models.mlp import MOST_ROUNDS
 from hybridlab.models.topic_labeller import TopicLabeller
 from hybridlab.sites import VOID, Sites
 
@@ -46,8 +48,7 @@ def training_rows(
     ]
     targets = labelled_rows(labels, labels)
     used = np.arange(0, len(targets), 1 + len(targets) // _MOST_SITES)
-    count_rows = labelled_rows(counts, labels)[used].astype(np.float64)
-    return labelled_rows(unaries, labels)[used], count_rows, targets[used]
+    return labelled_rows(unaries, labels)[used], labelled_rows(counts, labels)[used], targets[used]
 
 
 def pseudo_likelihood(
@@ -58,15 +59,35 @@ def pseudo_likelihood(
     Each row of ``unary`` (log P_b), ``counts`` (of neighbours' labels) and ``labels`` is one
     labelled site.
     """
-    sites = np.arange(len(labels))
-    scores = counts @ u + gamma * unary
-    scores -= scores.max(axis=1, keepdims=True)
-    weights = np.exp(scores)
-    totals = weights.sum(axis=1)
-    error = -weights / totals[:, None]  # onehot(l_i) - P(l | the neighbours)
-    error[sites, labels] += 1
-    value = np.mean(scores[sites, labels] - np.log(totals))
-    return value, counts.T @ error / len(labels), np.vdot(error, unary) / len(labels)
+    observed = labels, np.arange(len(labels))
+    scores = u.T @ counts.T + gamma * unary.T  # a column for each site, as long rows are quicker
+    log_p = log_softmax(scores, axis=0)  # log P(l_i | the neighbours)
+    error = -np.exp(log_p)
+    error[observed] += 1
+    du = (error @ counts).T / len(labels)
+    return float(log_p[observed].mean()), du, float(np.vdot(error, unary.T)) / len(labels)
+
+
+def climb_compatibilities(
+    unary: np.ndarray,
+    counts: np.ndarray,
+    labels: np.ndarray,
+    potts_start: float,
+    n_steps: int,
+    step_size: float,
+) -> tuple[np.ndarray, float]:
+    """``u`` and ``gamma`` after so many steps of gradient ascent from a Potts table and 1.
+
+    If two classes never touch, the maximum of equation 13 is at infinity. Stopping early keeps u
+    finite, and near its start wherever the labels say little.
+    """
+    unary, counts = (np.asfortranarray(rows, dtype=np.float32) for rows in (unary, counts))
+    u, gamma = np.float32(potts_start) * np.eye(unary.shape[1], dtype=np.float32), 1.0
+    for _ in range(n_steps):
+        _, du, dgamma = pseudo_likelihood(u, gamma, unary, counts, labels)
+        u += step_size * (du + du.T) / 2
+        gamma = max(gamma + step_size * dgamma, 0.0)
+    return u.astype(np.float64), gamma
 
 
 def fit_compatibilities(
@@ -80,6 +101,7 @@ def fit_compatibilities(
     near 1 too, which is where they stay if no two labelled sites touch.
     """
     n_classes = unary.shape[1]
+    unary, counts = (np.asfortranarray(rows, dtype=np.float64) for rows in (unary, counts))
 
     def unpack(x: np.ndarray) -> tuple[np.ndarray, float]:
         """The optimiser's vector holds gamma, the Potts weight, and then the correction."""
@@ -106,8 +128,15 @@ class CRF(SiteModel):
     base : SiteClassifier or TopicLabeller
         Gives the unaries; ``fit`` trains a copy. To reuse one that is already trained, wrap it in
         :class:`sklearn.frozen.FrozenEstimator`.
-    penalty : float
-        How strongly u is drawn towards a Potts term.
+    potts_start : float
+        u starts as a Potts table, which gives neighbours that agree this score.
+    n_steps : int
+        Steps of gradient ascent on the pseudo-likelihood. Stopping early keeps u finite.
+    ascent_step : float
+        The size of each step.
+    penalty : float or None
+        A number replaces the ascent by the maximum, with u drawn so strongly towards a Potts
+        term. The paper has no penalty; with 0, u can grow without bound.
     smoothing : float
         Multiplies u when predicting, so it can be changed after ``fit``. 0 gives the base's labels.
     max_rounds : int
@@ -125,25 +154,41 @@ class CRF(SiteModel):
         self,
         base: SiteClassifier | TopicLabeller,
         *,
-        penalty: float = 0.01,
+        potts_start: float = 1.0,
+        n_steps: int = 100,
+        ascent_step: float = 0.3,
+        penalty: float | None = None,
         smoothing: float = 1.0,
         max_rounds: int = 30,
     ) -> None:
         self.base = base
+        self.potts_start = potts_start
+        self.n_steps = n_steps
+        self.ascent_step = ascent_step
         self.penalty = penalty
         self.smoothing = smoothing
         self.max_rounds = max_rounds
 
     def fit(self, images: Sequence[Sites], labels: Sequence[ArrayLike]) -> Self:
         """Train the base model, then u and gamma on its marginals for the same images."""
-        check_amount("penalty", self.penalty)
+        check_amount("potts_start", self.potts_start)
+        check_integer("n_steps", self.n_steps, 1, MOST_ROUNDS)
+        check_positive("ascent_step", self.ascent_step)
+        if self.penalty is not None:
+            check_amount("penalty", self.penalty)
         check_amount("smoothing", self.smoothing)
         check_integer("max_rounds", self.max_rounds, 1)
         known = self._check_training(images, labels, self.base.n_classes)
         self.base_ = clone(self.base).fit(images, known)
         rows = training_rows(self.base_, images, known)
         with threadpool_limits(1):
-            self.compatibility_, self.gamma_ = fit_compatibilities(*rows, self.penalty)
+            if self.penalty is None:
+                learned = climb_compatibilities(
+                    *rows, self.potts_start, self.n_steps, self.ascent_step
+                )
+            else:
+                learned = fit_compatibilities(*rows, self.penalty)
+        self.compatibility_, self.gamma_ = learned
         return self
 
     def predict_proba(self, images: Sequence[Sites]) -> list[np.ndarray]:

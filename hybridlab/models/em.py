@@ -20,7 +20,7 @@ from hybridlab.sites import VOID, Sites
 
 @dataclass(frozen=True)
 class Schedule:
-    """How much work each round of EM does.
+    """How much work each round of EM does. But for its samples, the default is the paper's.
 
     Attributes
     ----------
@@ -28,32 +28,37 @@ class Schedule:
         Rounds of EM.
     n_sweeps : int
         Samples of every topic in an E step. The chains carry on from round to round.
-    train_on : {"sample", "posterior", "words"}
-        The topics that the label predictor is trained on: the E step's last sample (equation 9
-        as it stands), its histogram q (equation 12), or a sample from equation 7, which like a
-        test image's has seen no labels.
+    train_on : {"posterior", "sample", "words"}
+        The topics that the label predictor is trained on: the E step's histogram q (the paper's
+        equation 12), its last sample (equation 9 as it stands), or a sample from equation 7,
+        which like a test image's has seen no labels.
     gradient_steps : int or None
-        So many steps on all labelled sites in an M step, or None for a round of batches.
+        So many steps on all labelled sites in an M step, or None for a round of small batches.
+    label_term : bool
+        False leaves the labels out of the E step, so that the topics are those of plain LDA.
     """
 
-    n_rounds: int = 20
-    n_sweeps: int = 3
-    train_on: str = "words"
-    gradient_steps: int | None = None
+    n_rounds: int = 30
+    n_sweeps: int = 2
+    train_on: str = "posterior"
+    gradient_steps: int | None = 3
+    label_term: bool = True
 
     def __post_init__(self) -> None:
         check_integer("n_rounds", self.n_rounds, 1, MOST_ROUNDS)
         check_integer("n_sweeps", self.n_sweeps, 1)
         if self.gradient_steps is not None:
             check_integer("gradient_steps", self.gradient_steps, 1)
+        if not isinstance(self.label_term, bool):
+            raise ValueError(f"label_term must be True or False, not {self.label_term!r}")
         if self.train_on not in ("sample", "posterior", "words"):
             raise ValueError(
                 f"train_on must be 'sample', 'posterior' or 'words', not {self.train_on!r}"
             )
 
 
-# The paper's E and M steps. It does not say how many rounds it ran.
-PAPER_SCHEDULE = Schedule(n_rounds=30, n_sweeps=500, train_on="posterior", gradient_steps=3)
+# The paper draws 500 samples in an E step. Chains that carry on need far fewer.
+PAPER_SCHEDULE = Schedule(n_sweeps=500)
 
 
 class Chain:
@@ -70,21 +75,20 @@ class Chain:
         self.image, self.rng = image, rng
         self.topics = rng.integers(n_topics, size=len(image))
         self._label_free = self.topics.copy()
-        self._labelled = np.flatnonzero(labels != VOID)
-        self._labels = labels[self._labelled]
-        self._weights = weights[self._labelled]  # the rows of missing labels drop out
+        labelled = np.flatnonzero(labels != VOID)
+        self._labels, self._features = labels[labelled], image.features[labelled]
+        self._weights = weights[labelled]  # the rows of missing labels drop out
         self._readers = self._weights.tocsc()
 
     def label_term(self, mlp: MLP) -> LabelTerm:
         """This image's observed labels under ``mlp``, in the form that the sampler reads."""
-        features = self.image.features[self._labelled]
         return LabelTerm(
             self._labels,
             self._readers.indptr.astype(np.uint32),
             self._readers.indices.astype(np.uint32),
             self._readers.data,
-            mlp.activations(features),
-            mlp.hidden_weights[features.shape[1] :],
+            mlp.activations(self._features),
+            mlp.hidden_weights[self._features.shape[1] :],
             np.ascontiguousarray(mlp.output_weights.T),
             mlp.output_bias,
         )
@@ -98,8 +102,8 @@ class Chain:
         labelled site, (n_labelled, n_topics).
         """
         words, n_sweeps = self.image.words, schedule.n_sweeps
-        visits = sampler.sweep(words, self.topics, n_sweeps, self.rng, self.label_term(mlp))
-        q = visits / n_sweeps
+        term = self.label_term(mlp) if schedule.label_term else None
+        q = sampler.sweep(words, self.topics, n_sweeps, self.rng, term) / n_sweeps
         one_hot = np.eye(sampler.n_topics, dtype=np.float32)
         if schedule.train_on == "posterior":  # equation 12
             topics = q
@@ -124,7 +128,7 @@ def word_distributions(
     words: Sequence[np.ndarray], q: Sequence[np.ndarray], n_words: int, eta: float
 ) -> np.ndarray:
     """beta (n_topics, n_words) by equation 11, with ``eta`` added to every count."""
-    counts = np.full((n_words, q[0].shape[1]), eta)
+    counts = np.full((n_words, q[0].shape[1]), eta, dtype=np.float64)
     for image_words, image_q in zip(words, q, strict=True):
         n = len(image_words)
         # A sparse table with a 1 at [i, v_i], so that the product adds q_i to the row of word v_i.

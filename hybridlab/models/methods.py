@@ -1,4 +1,4 @@
-"""The paper's five methods and the context model by name, with this package's settings for each."""
+"""Every method by name. The paper's five have the paper's settings."""
 
 from typing import Any
 
@@ -6,34 +6,50 @@ from hybridlab.models.base import Seed, SiteModel
 from hybridlab.models.classifier import SiteClassifier
 from hybridlab.models.context import ContextModel
 from hybridlab.models.crf import CRF
-from hybridlab.models.em import Schedule
+from hybridlab.models.histogram import HistogramClassifier
+from hybridlab.models.marginal_crf import MarginalCRF
 from hybridlab.models.topic_labeller import TopicLabeller
 
-METHODS = ("classifier", "crf", "model1", "model2", "model3")
-ALL_METHODS = (*METHODS, "context")
-BASES = {"crf": "classifier", "model3": "model1"}  # the method beneath each CRF
+METHODS = ("classifier", "crf", "model1", "model2", "model3")  # the paper's
+BASES = {"crf": "classifier", "model3": "model1", "histogram-crf": "histogram"}  # under each CRF
 
-# A sweep of Model II costs about five of Model I, since a topic has many labels reading it.
-_MODEL2 = {"sigma": 10.0, "schedule": Schedule(n_sweeps=1)}
+# The class that each method is, or is built on, and the settings in which it is not the default.
+_MODELS: dict[str, tuple[Any, dict[str, Any]]] = {
+    "classifier": (SiteClassifier, {}),
+    "crf": (SiteClassifier, {}),
+    "model1": (TopicLabeller, {}),
+    "model2": (TopicLabeller, {"sigma": 10.0}),
+    "model3": (TopicLabeller, {"prediction": "exact"}),
+    "histogram": (HistogramClassifier, {}),
+    "histogram-crf": (HistogramClassifier, {}),
+    "verbeek-triggs": (MarginalCRF, {}),
+    "context": (ContextModel, {}),
+}
 
 
 def make_model(
     method: str, n_classes: int, *, random_state: Seed = None, n_jobs: int = 1, **settings: Any
 ) -> SiteModel:
-    """An untrained model for one of `METHODS`, or for ``"context"``.
+    """An untrained model for a method.
 
-    ``settings`` go to the `SiteClassifier`, `TopicLabeller` or `ContextModel` that the method
-    is, or is built on.
+    Parameters
+    ----------
+    method : str
+        One of `METHODS`, which gives the paper's model with its settings for MSRC-9; or
+        "histogram", "histogram-crf", "verbeek-triggs" or "context".
+    n_classes : int
+    random_state : int, Generator or None
+    n_jobs : int
+        Threads, for the methods that sample topics.
+    **settings
+        For the model that the method is or, if it is a `CRF`, for its base.
     """
-    if method not in ALL_METHODS:
-        raise ValueError(f"method must be one of {', '.join(ALL_METHODS)}, not {method!r}")
-    if method == "context":
-        return ContextModel(n_classes, random_state=random_state, **settings)
-    base: SiteClassifier | TopicLabeller
-    if method in ("classifier", "crf"):
-        base = SiteClassifier(n_classes, random_state=random_state, **settings)
-    else:
-        if method == "model2":
-            settings = _MODEL2 | settings
-        base = TopicLabeller(n_classes, random_state=random_state, n_jobs=n_jobs, **settings)
-    return CRF(base) if method in BASES else base
+    if method not in _MODELS:
+        raise ValueError(f"method must be one of {', '.join(_MODELS)}, not {method!r}")
+    kind, usual = _MODELS[method]
+    if kind is TopicLabeller:
+        settings["n_jobs"] = n_jobs
+    if settings.get("sigma"):
+        usual = {}  # a neighbourhood has too many topics for the exact sum
+    model = kind(n_classes, random_state=random_state, **usual | settings)
+    return CRF(model) if method in BASES else model

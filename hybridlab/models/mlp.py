@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hybridlab.models import _backprop
+
 MOST_HIDDEN = 10_000  # units
 MOST_ROUNDS = 1_000_000  # of training
 
@@ -49,6 +51,20 @@ class MLP(NamedTuple):
             error.sum(axis=0),
         )
 
+    def tall_gradient(self, inputs: np.ndarray, labels: np.ndarray, decay: float) -> "MLP":
+        """The same by a compiled kernel, which is quicker for many rows and few hidden units."""
+        w, b, u, c = self
+        n, n_hidden = len(labels), len(b)
+        idle = 0, -n_hidden % _backprop.WIDTH  # more units, which are never on
+        padded = np.pad(w, ((0, 0), idle)), np.pad(b, idle), np.pad(u, (idle, (0, 0))), c
+        dw, db, du, dc = _backprop.summed_gradient(inputs, labels, *padded)
+        return MLP(
+            dw[:, :n_hidden] / n + decay * w,
+            db[:n_hidden] / n,
+            du[:n_hidden] / n + decay * u,
+            dc / n,
+        )
+
 
 def random_mlp(n_inputs: int, n_hidden: int, n_classes: int, rng: np.random.Generator) -> MLP:
     """Small random weights."""
@@ -73,9 +89,12 @@ class Adam:
 
     def step(self, inputs: np.ndarray, labels: np.ndarray, rate: float) -> None:
         """One step down the gradient on these examples."""
+        self.descend(self.mlp.gradient(inputs, labels, self.decay), rate)
+
+    def descend(self, gradient: MLP, rate: float) -> None:
+        """One step down this gradient."""
         self._n_steps += 1
         rate *= (1 - 0.999**self._n_steps) ** 0.5 / (1 - 0.9**self._n_steps)
-        gradient = self.mlp.gradient(inputs, labels, self.decay)
         for weights, slope, mean, square in zip(
             self.mlp, gradient, self._means, self._squares, strict=True
         ):

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from hybridlab._checks import check_amount, check_integer
+from hybridlab._checks import check_amount, check_integer, check_positive
 from hybridlab._progress import progress
 from hybridlab.graphical.topics.sampler import TopicSampler, check_alpha
 from hybridlab.models.base import Seed, SiteModel, labelled_rows
@@ -43,12 +43,20 @@ class TopicLabeller(SiteModel):
     n_topics : int
     alpha : float
         The symmetric Dirichlet prior on an image's topic proportions.
+    pseudo_count : float
+        Added to every topic-word count in the M step, so that no word is impossible.
     n_hidden : int
         The label predictor's hidden units.
     decay : float
         The weight of its squared-weights penalty.
+    step_size : float
+        Adam's first step size, which falls to 0 over the rounds. A step on a small batch is a
+        tenth as long.
     schedule : Schedule
         The rounds of EM and the work in each.
+    prediction : {"first-order", "exact"}
+        Give the predictor the mean topics (equation 6), or sum over each site's topic (equation
+        5), which needs ``sigma=0``. Training does not depend on it.
     n_jobs : int
         Threads for the sampler; -1 for one on each core. The result does not depend on it.
     random_state : int, Generator or None
@@ -62,11 +70,6 @@ class TopicLabeller(SiteModel):
         Seeds the sampler for each new image, so that a prediction never changes.
     """
 
-    # Experiments replace these, to measure what they are worth.
-    _chain_type = Chain
-    _eta = 0.01  # added to every topic-word count, so that no word is impossible
-    _full_step = 0.05  # Adam's first step size when each step sees all the labelled sites
-
     def __init__(
         self,
         n_classes: int,
@@ -75,9 +78,12 @@ class TopicLabeller(SiteModel):
         falloff: str = "paper",
         n_topics: int = 50,
         alpha: float = 0.5,
-        n_hidden: int = 30,
+        pseudo_count: float = 5.0,
+        n_hidden: int = 15,
         decay: float = 1e-3,
+        step_size: float = 0.05,
         schedule: Schedule = _SCHEDULE,
+        prediction: str = "first-order",
         n_jobs: int = 1,
         random_state: Seed = None,
     ) -> None:
@@ -86,9 +92,12 @@ class TopicLabeller(SiteModel):
         self.falloff = falloff
         self.n_topics = n_topics
         self.alpha = alpha
+        self.pseudo_count = pseudo_count
         self.n_hidden = n_hidden
         self.decay = decay
+        self.step_size = step_size
         self.schedule = schedule
+        self.prediction = prediction
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -103,7 +112,10 @@ class TopicLabeller(SiteModel):
         check_integer("n_topics", self.n_topics, 1, MOST_TOPICS)
         check_integer("n_hidden", self.n_hidden, 1, MOST_HIDDEN)
         check_amount("decay", self.decay)
+        check_positive("pseudo_count", self.pseudo_count)
+        check_positive("step_size", self.step_size)
         check_alpha(self.alpha)
+        self._check_prediction()
         known = self._check_training(images, labels, self.n_classes)
         schedule, n_features = self.schedule, self.n_features_in_
         rng = np.random.default_rng(self.random_state)
@@ -111,14 +123,14 @@ class TopicLabeller(SiteModel):
 
         # Random topics to start. Each image has its own generator, so any order of work will do.
         chains = [
-            self._chain_type(image, y, self._weights(image), self.n_topics, own_rng)
+            Chain(image, y, self._weights(image), self.n_topics, own_rng)
             for image, y, own_rng in zip(images, known, rng.spawn(len(images)), strict=True)
         ]
         words = [image.words for image in images]
         n_words = 1 + max(one.max() for one in words)
         one_hot = np.eye(self.n_topics, dtype=np.float32)
         q = [one_hot[chain.topics] for chain in chains]
-        self.beta_ = word_distributions(words, q, n_words, self._eta)
+        self.beta_ = word_distributions(words, q, n_words, self.pseudo_count)
         self.mlp_ = random_mlp(n_features + self.n_topics, self.n_hidden, self.n_classes, rng)
         self.mlp_.hidden_weights[n_features:] = 0  # the first topics are noise
 
@@ -127,7 +139,7 @@ class TopicLabeller(SiteModel):
         inputs = labelled_rows([image.features for image in images], known)
         inputs = np.pad(inputs, ((0, 0), (0, self.n_topics)))
         adam = Adam(self.mlp_, self.decay, rng)
-        first_rate = 0.005 if schedule.gradient_steps is None else self._full_step
+        first_rate = self.step_size / 10 if schedule.gradient_steps is None else self.step_size
 
         for number, rate in enumerate(step_sizes(first_rate, schedule.n_rounds), start=1):
             with threadpool_limits(1):  # threads would change the order of BLAS's sums
@@ -136,13 +148,13 @@ class TopicLabeller(SiteModel):
                 q, topic_inputs = e_step(chains, sampler, self.mlp_, schedule, self.n_jobs)
 
                 # M step: equations 11 and 12.
-                self.beta_ = word_distributions(words, q, n_words, self._eta)
-                inputs[:, n_features:] = np.concatenate(topic_inputs)
+                self.beta_ = word_distributions(words, q, n_words, self.pseudo_count)
+                np.concatenate(topic_inputs, out=inputs[:, n_features:])
                 if schedule.gradient_steps is None:
                     adam.batches(inputs, targets, rate)
                 else:
                     for _ in range(schedule.gradient_steps):
-                        adam.step(inputs, targets, rate)
+                        adam.descend(self.mlp_.tall_gradient(inputs, targets, self.decay), rate)
             yield number
 
     def topic_marginals(self, images: Sequence[Sites]) -> list[np.ndarray]:
@@ -154,14 +166,10 @@ class TopicLabeller(SiteModel):
         )
 
     def predict_proba(self, images: Sequence[Sites]) -> list[np.ndarray]:
-        """For each image, the marginals of equation 5 as an array (n_sites, n_classes).
-
-        Model I sums over each site's topic exactly. Model II takes the first-order step of
-        equation 6, and so does a Model I that was trained with it (equation 12).
-        """
+        """For each image, the marginals of equation 5 or 6 as an array (n_sites, n_classes)."""
         images = self._check_images(images)
-        exact = self.sigma == 0 and self.schedule.train_on != "posterior"
-        predict = self._exact if exact else self._first_order
+        self._check_prediction()
+        predict = self._exact if self.prediction == "exact" else self._first_order
         q = self.topic_marginals(images)
         with threadpool_limits(1):
             return [predict(image, one) for image, one in zip(images, q, strict=True)]
@@ -181,3 +189,11 @@ class TopicLabeller(SiteModel):
 
     def _weights(self, image: Sites) -> csr_array:
         return neighbourhood_weights(image.positions, self.sigma, self.falloff)
+
+    def _check_prediction(self) -> None:
+        if self.prediction not in ("first-order", "exact"):
+            raise ValueError(
+                f"prediction must be 'first-order' or 'exact', not {self.prediction!r}"
+            )
+        if self.prediction == "exact" and self.sigma != 0:
+            raise ValueError("the exact sum is out of reach with sigma above 0; use 'first-order'")

@@ -9,30 +9,30 @@ from hybridlab.plots.graphs import SHADE, Diagram
 from hybridlab.plots.style import METHOD_COLOURS, METHOD_NAMES
 
 
-def draw_model(ax: Axes, method: str) -> None:
+def draw_model(ax: Axes, method: str, size: float = 11) -> None:
     """Draw "model1", "model2" or "model3". What Models II and III add is in their own colour."""
-    sites = {"i": 0.0} if method == "model1" else {"i-1": -2.3, "i": 0.0, "i+1": 2.3}
+    sites = {"i": 0.0} if method == "model1" else {"i-1": -2.9, "i": 0.0, "i+1": 2.9}
     colour = METHOD_COLOURS[method]
-    diagram = Diagram(ax, radius=0.42, math=True)
-    diagram.node("alpha", (0, 6.1), r"$\alpha$", fill="none", outline="none")
-    diagram.node("beta", (min(sites.values()) - 2.9, 4.5), r"$\beta$", fill="none", outline="none")
-    diagram.node("theta", (0, 4.5), r"$\theta$")
+    diagram = Diagram(ax, radius=0.52, math=True)
+    diagram.node("alpha", (0, 6.7), r"$\alpha$", fill="none", outline="none", size=size)
+    diagram.node("theta", (0, 5), r"$\theta$", size=size)
+    diagram.node("beta", (-0.75, -3), r"$\beta$", fill="none", outline="none", size=size)
     diagram.arrow("alpha", "theta", width=1)
     for i, x in sites.items():
-        places = {"z": (x, 2.7), "a": (x - 1.15, 3.0), "l": (x, 0.8), "t": (x, -0.5)}
+        places = {"z": (x, 3.3), "l": (x + 0.65, 1.7), "a": (x - 0.75, 0), "t": (x + 0.65, 0)}
         for letter, at in places.items():
-            fill = "white" if letter == "z" else SHADE
-            size = 11 if i == "i" else 8
-            diagram.node((letter, i), at, f"${letter}_{{{i}}}$", fill=fill, width=1, size=size)
+            fill, text = "white" if letter == "z" else SHADE, f"${letter}_{{{i}}}$"
+            small = size if i == "i" else 0.8 * size
+            diagram.node((letter, i), at, text, fill=fill, width=1, size=small)
         diagram.arrow("theta", ("z", i), width=1)
-        diagram.arrow("beta", ("a", i), "#9aa3af", width=1, bend=-0.13)
+        diagram.arrow("beta", ("a", i), width=1)
         for parent, child in [("z", "a"), ("z", "l"), ("a", "l"), ("t", "l")]:
             diagram.arrow((parent, i), (child, i), width=1)
 
     for i, j in pairwise(sites):
         if method == "model2":
-            diagram.arrow(("z", i), ("l", j), colour)
-            diagram.arrow(("z", j), ("l", i), colour)
+            diagram.arrow(("z", i), ("l", j), colour, width=1.1)
+            diagram.arrow(("z", j), ("l", i), colour, width=1.1)
         else:
             diagram.edge(("l", i), ("l", j), colour, width=1.8)
 
@@ -42,14 +42,20 @@ def draw_model(ax: Axes, method: str) -> None:
     diagram.plate([*at_sites, "theta"], "$D$")
     diagram.plate(["beta"], "$K$")
     diagram.finish()
-    ax.set_ylim(-1.7, 6.4)  # the same for all three, with room for the plates
+    left, right = ax.get_xlim()
+    margin = 0.6 if method == "model1" else 0.2  # room for the plates
+    ax.set(xlim=(left - margin, right + margin), ylim=(-4.3, 7.1))
     ax.set_title(METHOD_NAMES[method], color=colour)
 
 
-def model_diagrams() -> Figure:
+def model_diagrams(width: float = 8.5) -> Figure:
     """All three models. Shaded nodes are observed in training, though any label may be missing."""
-    figure = Figure(figsize=(9.5, 3.7), layout="constrained")
-    axes = figure.subplots(1, 3, width_ratios=[4.16, 8.76, 8.76])
+    if width < 5:  # inches: too narrow for a row
+        figure = Figure(figsize=(width, 2.9 * width), layout="constrained")
+        axes, size = figure.subplots(3), 8.5
+    else:
+        figure = Figure(figsize=(width, 0.5 * width + 0.3), layout="constrained")
+        axes, size = figure.subplots(1, 3, width_ratios=[4.16, 9.16, 9.16]), 1.35 * width
     for ax, method in zip(axes, ("model1", "model2", "model3"), strict=True):
-        draw_model(ax, method)
+        draw_model(ax, method, size)
     return figure

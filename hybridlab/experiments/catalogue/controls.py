@@ -1,19 +1,16 @@
 """Changes to the sites and the predictions that test why the hybrid models work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from hybridlab.experiments.running.entries import Arrays, Part, Run, Split
+from hybridlab.experiments.running.entries import Arrays, Part, Split
 from hybridlab.graphical import LDA
 from hybridlab.images import EncodedImage
-from hybridlab.models.em import Chain
 from hybridlab.models.histogram import word_histogram
-from hybridlab.models.mlp import MLP
 from hybridlab.models.new_images import NewImageSampler
-from hybridlab.sites import VOID, Sites
+from hybridlab.sites import VOID
 
 CONTEXTS = ("word histogram", "LDA topics", "LDA proportions")
 
@@ -48,35 +45,6 @@ def some_images(n: int, split: Split, rng: np.random.Generator) -> Split:
     return split._replace(train=Part([images[i] for i in kept], [masks[i] for i in kept]))
 
 
-class _LabelFreeChain(Chain):
-    def label_term(self, mlp: MLP) -> Any:
-        return None
-
-
-def fit_without_label_term(
-    model: Any, images: Sequence[Sites], labels: Arrays, validation: Part
-) -> Run:
-    """Train with equation 7 in place of equation 10, so that no label has a say in the topics."""
-    model._chain_type = _LabelFreeChain
-    model.fit(images, labels)
-    return {}
-
-
-def labelled_only(images: list[Sites], labels: Arrays) -> tuple[list[Sites], Arrays]:
-    """Throw away the sites that have no label, with their words and edges."""
-    kept_images, kept_labels = [], []
-    for image, known in zip(images, labels, strict=True):
-        keep = known != VOID
-        if keep.any():
-            new_number = np.cumsum(keep) - 1
-            edges = new_number[image.edges[keep[image.edges].all(axis=1)]]
-            kept_images.append(
-                Sites(image.features[keep], image.words[keep], image.positions[keep], edges)
-            )
-            kept_labels.append(known[keep])
-    return kept_images, kept_labels
-
-
 def equal_priors(marginals: Arrays, labels: Arrays) -> Arrays:
     """Divide out how common each class was among the training labels, which dilation distorts."""
     known = np.concatenate(labels)
@@ -105,4 +73,4 @@ def _extend(split: Split, describe: Callable[[EncodedImage], np.ndarray]) -> Spl
             extra = np.broadcast_to(extra, (len(image), extra.shape[-1]))
             images.append(replace(image, features=np.hstack([image.features, extra])))
         parts.append(Part(images, part.masks))
-    return Split(parts[0], parts[1], parts[2], split.n_classes)
+    return split._replace(train=parts[0], validation=parts[1], test=parts[2])

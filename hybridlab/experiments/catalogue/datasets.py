@@ -1,9 +1,7 @@
 """The data sets that have a name, each with its protocol."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -17,14 +15,6 @@ def _scenes() -> Dataset:
     return datasets.make_scenes(50)
 
 
-def _shorten_training(model: Any) -> None:
-    if hasattr(model, "schedule"):
-        n_sweeps = min(model.schedule.n_sweeps, 20)
-        model.schedule = replace(model.schedule, n_rounds=8, n_sweeps=n_sweeps)
-    else:
-        model.n_rounds = 8
-
-
 def _by_shoot(rng: np.random.Generator) -> np.ndarray:
     """MSRC-9 is eight series of 30, in which photographs of one shoot mostly lie side by side.
 
@@ -34,37 +24,42 @@ def _by_shoot(rng: np.random.Generator) -> np.ndarray:
     return np.concatenate([rng.permutation(series[:, :15].ravel()), series[:, 15:].ravel()])
 
 
+_MSRC9 = Source("MSRC-9", datasets.load_msrc9, n_test=120, sizes=(108, 12, 120), needs=["msrc"])
+_TABLE2 = {"model1": {"n_hidden": 20}, "model2": {"n_hidden": 20}}  # as in the paper
+
 DATASETS = {
-    "msrc9": Source(
-        "MSRC-9", datasets.load_msrc9, n_test=120, test_to_train=120 / 108, needs=["msrc"]
-    ),
-    "msrc9-shoots": Source(
-        "MSRC-9 split by shoot",
-        datasets.load_msrc9,
-        n_test=120,
-        test_to_train=120 / 108,
-        needs=["msrc"],
-        shuffle=_by_shoot,
-    ),
+    "msrc9": _MSRC9,
+    "msrc9-shoots": _MSRC9._replace(title="MSRC-9 split by shoot", shuffle=_by_shoot),
     "msrc21": Source(
         "MSRC-21",
         datasets.load_msrc21,
         standard_split=datasets.textonboost_split,
+        sizes=(276, 59, 256),
         needs=["msrc", "textonboost"],
+        settings=_TABLE2,
     ),
     "corel100": Source(
-        "Corel-100", datasets.load_corel100, n_test=40, test_to_train=40 / 54, needs=["corel100"]
+        "Corel-100",
+        datasets.load_corel100,
+        n_test=40,
+        sizes=(54, 6, 40),
+        needs=["corel100"],
+        settings=_TABLE2,
     ),
     "corel-b": Source(
-        "Corel-B", datasets.load_corel_b, n_test=130, test_to_train=130 / 157, needs=["corel-b"]
+        "Corel-B",
+        datasets.load_corel_b,
+        n_test=130,
+        sizes=(157, 18, 130),
+        needs=["corel-b"],
+        settings=_TABLE2,
     ),
     "scenes": Source(  # for quick runs
         "generated scenes (not MSRC)",
         _scenes,
         n_test=20,
-        test_to_train=20 / 27,
+        sizes=(27, 3, 20),
         encoder={"n_superpixels": 400, "n_words": 150},
-        adjust=_shorten_training,
     ),
 }
 

@@ -5,6 +5,7 @@ from copy import copy
 import numpy as np
 
 from hybridlab.experiments.running.entries import Run, Split
+from hybridlab.experiments.running.fingerprints import settings_of
 from hybridlab.experiments.scoring import accuracy, confusions
 from hybridlab.models import ContextModel
 
@@ -25,7 +26,7 @@ def lower_rungs(trained: ContextModel) -> dict[str, ContextModel]:
     """
     presence = copy(trained).set_params(smoothing=0)
     surroundings = copy(presence).set_params(presence=0)
-    site = copy(surroundings)
+    site = copy(surroundings).set_params(scales=())
     site.wide_share_ = 0.0
     return dict(zip(RUNGS, (site, surroundings, presence, trained), strict=False))
 
@@ -39,6 +40,7 @@ def measure(trained: ContextModel, split: Split, rng: np.random.Generator) -> li
         by_image = confusions(images, masks, model.predict_proba(images))
         run = {
             "variant": name,
+            "settings": settings_of(model),
             "pixel_accuracy": accuracy(by_image[n_validation:]),
             "validation_accuracy": accuracy(by_image[:n_validation]),
             "confusion": by_image[n_validation:].sum(axis=0).tolist(),

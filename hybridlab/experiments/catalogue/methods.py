@@ -1,31 +1,35 @@
 """The methods that have a name."""
 
-from collections.abc import Callable
+from copy import copy
 from functools import partial
 
 from sklearn.frozen import FrozenEstimator
 
 from hybridlab.experiments.running.entries import Method
-from hybridlab.models import CRF, HistogramClassifier, MarginalCRF, SiteModel, make_model
+from hybridlab.models import CRF, SiteModel, make_model
+from hybridlab.models.methods import BASES
+
+_TITLES = {
+    "classifier": "Classifier",
+    "crf": "CRF",
+    "model1": "Model I",
+    "model2": "Model II",
+    "model3": "Model III",
+    "histogram": "Histogram",
+    "histogram-crf": "Histogram + CRF",
+    "verbeek-triggs": "Verbeek and Triggs",
+    "context": "Context model",
+}
 
 
-def _crf(trained: SiteModel) -> CRF:
+def _on_top(method: str, trained: SiteModel) -> CRF:
+    """The method's CRF, on a base that is already trained."""
+    if method == "model3":
+        trained = copy(trained).set_params(prediction="exact")
     return CRF(FrozenEstimator(trained))
 
 
-def _builder(kind: Callable[..., SiteModel]) -> Callable[..., SiteModel]:
-    """For a model that has no use for threads."""
-    return lambda n_classes, random_state, n_jobs: kind(n_classes, random_state=random_state)
-
-
 METHODS = {
-    "classifier": Method("Classifier", partial(make_model, "classifier")),
-    "crf": Method("CRF", _crf, base="classifier"),
-    "model1": Method("Model I", partial(make_model, "model1")),
-    "model2": Method("Model II", partial(make_model, "model2")),
-    "model3": Method("Model III", _crf, base="model1"),
-    "histogram": Method("Histogram", _builder(HistogramClassifier)),
-    "histogram-crf": Method("Histogram + CRF", _crf, base="histogram"),
-    "verbeek-triggs": Method("Verbeek and Triggs", _builder(MarginalCRF)),
-    "context": Method("Context model", partial(make_model, "context")),
+    name: Method(title, partial(_on_top if name in BASES else make_model, name), BASES.get(name))
+    for name, title in _TITLES.items()
 }

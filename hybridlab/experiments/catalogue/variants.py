@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from hybridlab.experiments import first_order
-from hybridlab.experiments.catalogue import controls, ladder, published
+from hybridlab.experiments.catalogue import controls, departures, ladder
 from hybridlab.experiments.running.entries import Arrays, Run, Split, Variant
 from hybridlab.experiments.scoring import accuracy, confusions
 from hybridlab.graphical import LDA
-from hybridlab.models import CRF, PAPER_SCHEDULE
+from hybridlab.models import CRF
 
 TOPIC_COUNTS = (5, 10, 25, 50, 100, 200)
 IMAGE_COUNTS = (30, 90, 276)  # of MSRC-21's 276 training images
@@ -51,16 +51,9 @@ VARIANTS = {
     "word histogram": Variant(sites=controls.add_word_histogram),
     "LDA topics": Variant(sites=controls.add_lda_topics),
     "LDA proportions": Variant(sites=controls.add_lda_proportions),
-    "labelled only": Variant(training=controls.labelled_only),
     "one topic": Variant(settings={"n_topics": 1}),
-    "no label term": Variant(fit=controls.fit_without_label_term),
+    "no label term": Variant(schedule={"label_term": False}),
     "equal priors": Variant(marginals=controls.equal_priors),
-    "paper's schedule": Variant(settings={"schedule": PAPER_SCHEDULE}),
-    "paper's hidden units": Variant(settings={"n_hidden": 15}),
-    "gaussian falloff": Variant(settings={"falloff": "gaussian"}),
-    "equation 9": Variant(schedule={"train_on": "sample"}),
-    "equation 12": Variant(schedule={"train_on": "posterior"}),
-    "no penalty": Variant(smoother={"penalty": 0}),
     "ladder": Variant(settings={"estimate_priors": False}, measure=ladder.measure),
     "examples": Variant(extras=_examples),
     "first order": Variant(
@@ -68,5 +61,5 @@ VARIANTS = {
     ),
     **{f"{k} topics": Variant(settings={"n_topics": k}, extras=_perplexity) for k in TOPIC_COUNTS},
     **{f"{n} images": Variant(sites=partial(controls.some_images, n)) for n in IMAGE_COUNTS},
-    **published.VARIANTS,
+    **departures.VARIANTS,
 }

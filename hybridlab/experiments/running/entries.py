@@ -32,6 +32,7 @@ class Split(NamedTuple):
     validation: Part
     test: Part
     n_classes: int
+    encoder: Mapping[str, Any]  # its settings
 
 
 class Source(NamedTuple):
@@ -41,11 +42,16 @@ class Source(NamedTuple):
     load: Callable[[], Dataset]
     n_test: int | None = None  # test images drawn at random; None for half
     standard_split: Callable[[Dataset], Indices] | None = None  # in place of a random one
-    test_to_train: float = np.nan  # the ratio of their sizes, if splits differ; see claims.py
+    sizes: Sequence[int] = ()  # of the training, validation and test sets, for captions
     needs: Sequence[str] = ()  # names in `datasets.data_status`
     encoder: Mapping[str, Any] = {}  # settings of the Encoder that this data set overrides
-    adjust: Callable[[Any], None] | None = None  # changes each model's settings
+    settings: Mapping[str, Mapping[str, Any]] = {}  # and those of the methods, by name
     shuffle: Callable[[np.random.Generator], np.ndarray] | None = None  # the last ones are tested
+
+    @property
+    def test_to_train(self) -> float:
+        """The ratio of those sets' sizes, or NaN if there is only one split; see claims.py."""
+        return self.sizes[2] / self.sizes[0] if self.sizes and not self.standard_split else np.nan
 
 
 class Method(NamedTuple):
@@ -53,7 +59,7 @@ class Method(NamedTuple):
 
     ``build(n_classes, random_state=, n_jobs=)`` gives an untrained model. A method with a ``base``
     smooths the marginals of the method so named, and the two are trained in one trial: then
-    ``build(trained_base)`` gives a model that also has ``smooth``, as `models.CRF` does.
+    ``build(trained_base)`` gives a `models.CRF`.
     """
 
     title: str
@@ -67,27 +73,16 @@ class Variant:
 
     #: ``sites(split, rng)`` gives another split.
     sites: Callable[[Split, np.random.Generator], Split] | None = None
-    #: ``training(images, labels)`` gives the images and labels to train on.
-    training: Callable[[Any, Arrays], tuple[Any, Arrays]] | None = None
     #: For the model's ``set_params``, and for its `Schedule`.
     settings: Mapping[str, Any] = field(default_factory=dict)
     schedule: Mapping[str, Any] = field(default_factory=dict)
-    #: ``configure(model, dataset)`` changes settings that depend on the model or the data set.
-    configure: Callable[[Any, str], None] | None = None
-    #: ``fit(model, images, labels, validation)`` trains the model, and gives more to record.
-    fit: Callable[[Any, Any, Arrays, Part], Run] | None = None
     #: ``measure(model, split, rng)`` gives runs of its own, in place of the usual scores.
     measure: Callable[[Any, Split, np.random.Generator], list[Run]] | None = None
     #: ``marginals(marginals, training_labels)`` corrects the model's predictions.
     marginals: Callable[[Arrays, Arrays], Arrays] | None = None
-    #: ``unary(model)`` gives a model whose marginals are smoothed in place of this one's.
-    unary: Callable[[Any], Any] | None = None
-    #: For the ``set_params`` of the methods that smooth the model's marginals.
-    smoother: Mapping[str, Any] = field(default_factory=dict)
-    #: More such settings, which share the trained model. Each is recorded as the variant so named.
-    other_smoothers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    #: ``fit_smoother(smoother, images, labels, validation)`` trains each such method.
-    fit_smoother: Callable[[Any, Any, Arrays, Part], None] | None = None
+    #: Settings for the methods that smooth the model's marginals, in place of their usual ones.
+    #: All share the trained model, and each is recorded as the variant so named.
+    smoothers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     #: ``extras(method, model, split, test_marginals)`` gives more to record with a method's run.
     extras: Callable[[str, Any, Split, Arrays], Run] | None = None
 

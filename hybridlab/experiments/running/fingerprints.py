@@ -1,4 +1,4 @@
-"""Checksums of what a result depends on, so that a saved trial is reused only if it would recur."""
+"""What a result depends on: for its record, and to reuse a trial only if it would recur."""
 
 import hashlib
 import inspect
@@ -8,12 +8,17 @@ import platform
 import sys
 import uuid
 from contextlib import suppress
+from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from sklearn.frozen import FrozenEstimator
+
 import hybridlab
 from hybridlab.datasets import Dataset
+from hybridlab.models import Schedule
 
 _PACKAGE = Path(__file__).parents[2]
 _LIBRARIES = "numba numpy pillow scikit-image scikit-learn scipy torch transformers"
@@ -26,6 +31,30 @@ def versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[library] = metadata.version(library)
     return found
+
+
+def settings_of(estimator: Any) -> dict[str, Any]:
+    """Each setting that decides what an estimator learns, in types that JSON can hold."""
+    if isinstance(estimator, FrozenEstimator):
+        estimator = estimator.estimator
+    return {
+        name: _plain(value)
+        for name, value in estimator.get_params(deep=False).items()
+        if name not in ("n_classes", "n_jobs", "cache", "random_state")
+    }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Schedule):
+        return {name: _plain(one) for name, one in asdict(value).items()}
+    if isinstance(value, list | tuple):
+        return [_plain(one) for one in value]
+    if hasattr(value, "get_params") and not inspect.isclass(value):
+        return settings_of(value)
+    is_finite = isinstance(value, float) and np.isfinite(value)
+    return value if is_finite or isinstance(value, str | int | None) else repr(value)
 
 
 def of_code() -> str:

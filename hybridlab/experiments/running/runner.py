@@ -67,7 +67,7 @@ def _keys(trials: Sequence[Trial], catalogue: Catalogue) -> dict[Trial, str]:
         pixels = fingerprints.of_data(data)
         for split, seed in {(trial.split, trial.seed) for trial in trials if trial.dataset == name}:
             parts = [part.tolist() for part in divide(source, data, split, seed)]
-            inputs[name, split, seed] = pixels, parts, source.encoder, source.adjust is None
+            inputs[name, split, seed] = pixels, parts, source.encoder, source.settings
     methods = {
         name: (fingerprints.of_objects(catalogue.methods[name]), catalogue.built_on(name))
         for name in {trial.method for trial in trials}

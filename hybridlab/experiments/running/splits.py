@@ -7,6 +7,7 @@ import numpy as np
 
 from hybridlab.datasets import Dataset
 from hybridlab.experiments.running.entries import Indices, Part, Source, Split
+from hybridlab.experiments.running.fingerprints import settings_of
 from hybridlab.images import Encoder
 from hybridlab.sites import VOID
 
@@ -51,4 +52,5 @@ def encode(
         Part(encoder.transform(validation.images), validation.masks),
         Part(encoder.transform(test.images), test.masks),
         len(data.classes),
+        settings_of(encoder),
     )

@@ -4,8 +4,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
-from hybridlab.experiments.running.entries import Arrays, Catalogue, Part, Run, Split
+from hybridlab.experiments.running.entries import Arrays, Catalogue, Run, Split
+from hybridlab.experiments.running.fingerprints import settings_of
 from hybridlab.experiments.scoring import accuracy, confusions, labelled_share
 
 
@@ -20,7 +22,7 @@ class Trial:
     split: int
     seed: int
     method: str
-    features: str = "classic"
+    features: str = "ncut"
     labels: str = "full"
     amount: float = 0
     variant: str = "default"
@@ -39,54 +41,45 @@ def run_trial(trial: Trial, split: Split, catalogue: Catalogue, n_jobs: int = 1)
     described = asdict(trial) | {
         "labelled_share": round(labelled_share(masks), 5),
         "labelled_sites": round(labelled_share(labels), 5),
+        "encoder": split.encoder,
     }
-    if variant.training:
-        images, labels = variant.training(images, labels)
-
-    validation, test = split.validation, split.test
-    if validation.images:
-        validation = Part(validation.images, thin(validation, trial.amount, thinning_rng))
-
-    model, watched = _build(trial, catalogue, split.n_classes, model_rng, n_jobs), {}
-    if variant.fit:
-        watched = variant.fit(model, images, labels, validation)
-    else:
-        model.fit(images, labels)
+    model = _build(trial, catalogue, split.n_classes, model_rng, n_jobs)
+    model.fit(images, labels)
     if variant.measure:
+        described["settings"] = settings_of(model)
         return [described | run for run in variant.measure(model, split, variant_rng)]
 
-    held_out, n_validation = validation.images + test.images, len(validation.images)
+    validation, test = split.validation, split.test
+    held_out, n = validation.images + test.images, len(validation.images)
+    thinned = thin(validation, trial.amount, thinning_rng) if n else []
 
     def predict(trained: Any) -> Arrays:
         marginals = _predict(trained, held_out, split.n_classes)
         return variant.marginals(marginals, labels) if variant.marginals else marginals
 
     def score(method: str, trained: Any, marginals: Arrays) -> Run:
-        by_image = confusions(held_out, validation.masks + test.masks, marginals)
+        by_image = confusions(held_out, thinned + test.masks, marginals)
         run = described | {
             "method": method,
-            "pixel_accuracy": accuracy(by_image[n_validation:]),
-            "validation_accuracy": accuracy(by_image[:n_validation]),
-            "confusion": by_image[n_validation:].sum(axis=0).tolist(),
+            "settings": settings_of(trained),
+            "pixel_accuracy": accuracy(by_image[n:]),
+            "validation_accuracy": accuracy(by_image[:n]),
+            "confusion": by_image[n:].sum(axis=0).tolist(),
         }
+        # Thinned masks cannot show that a thin class has been smoothed away.
+        whole = confusions(*validation, marginals[:n]) if n else by_image[:0]
+        run["whole_validation_accuracy"] = accuracy(whole)
         if variant.extras:
-            run |= variant.extras(method, trained, split, marginals[n_validation:])
+            run |= variant.extras(method, trained, split, marginals[n:])
         return run
 
-    marginals = predict(model)
-    runs = [score(trial.method, model, marginals) | watched]
-    smoothers = {trial.variant: variant.smoother, **variant.other_smoothers}
+    runs = [score(trial.method, model, predict(model))]
     for method in catalogue.built_on(trial.method):
-        base = variant.unary(model) if variant.unary else model
-        unary = marginals if base is model else predict(base)
-        for name, settings in smoothers.items():
-            smoother: Any = catalogue.methods[method].build(base).set_params(**settings)
-            if variant.fit_smoother:
-                variant.fit_smoother(smoother, images, labels, validation)
-            else:
-                smoother.fit(images, labels)
-            smoothed = smoother.smooth(held_out, unary)
-            runs.append(score(method, smoother, smoothed) | {"variant": name})
+        usual: Any = catalogue.methods[method].build(model)
+        unary = predict(usual.base)
+        for name, settings in (variant.smoothers or {trial.variant: {}}).items():
+            crf = clone(usual).set_params(**settings).fit(images, labels)
+            runs.append(score(method, crf, crf.smooth(held_out, unary)) | {"variant": name})
     return runs
 
 
@@ -95,13 +88,9 @@ def _build(
 ) -> Any:
     variant, source = catalogue.variants[trial.variant], catalogue.datasets[trial.dataset]
     model: Any = catalogue.methods[trial.method].build(n_classes, random_state=rng, n_jobs=n_jobs)
-    model.set_params(**variant.settings)
+    model.set_params(**source.settings.get(trial.method, {})).set_params(**variant.settings)
     if variant.schedule:
         model.schedule = replace(model.schedule, **variant.schedule)
-    if variant.configure:
-        variant.configure(model, trial.dataset)
-    if source.adjust:
-        source.adjust(model)
     return model
 
 

@@ -20,13 +20,14 @@ def subgraph(
     (2, n_cells), by which cell i has links[0, i] to cell i + 1 and links[1, i] to cell i + stride;
     and `degree` (n_cells,), the d_i. Cells outside the region have no links and degree 0.
     """
-    stride = columns.max() - columns.min() + 1
-    cells = (rows - rows.min() + 1) * stride + columns - columns.min()
-    degree = np.zeros((rows.max() - rows.min() + 3) * stride)
+    top, bottom, left, last = rows.min(), rows.max(), columns.min(), columns.max()
+    stride = last - left + 1
+    cells = (rows - top + 1) * stride + columns - left
+    degree = np.zeros((bottom - top + 3) * stride)
     degree[cells] = FLOOR
     links = np.zeros((2, len(degree)))
     for k, i in enumerate(cells):
-        if (i + 1) % stride and degree[i + 1] > 0:
+        if columns[k] < last and degree[i + 1] > 0:
             links[0, i] = right[rows[k], columns[k]]
         if degree[i + stride] > 0:
             links[1, i] = below[rows[k], columns[k]]
@@ -34,6 +35,16 @@ def subgraph(
         degree[i + 1] += links[0, i]
         degree[i + stride] += links[1, i]
     return cells, stride, links, degree
+
+
+@kernel
+def ramp(cells: np.ndarray, stride: int, n_cells: int) -> np.ndarray:
+    """A smooth first guess at y, which slopes most along the box's longer side; (n_cells,)."""
+    down, across = (n_cells // stride) ** 3, stride**3
+    guess = np.zeros(n_cells)
+    for i in cells:
+        guess[i] = i // stride * down + i % stride * across
+    return guess
 
 
 @kernel
@@ -102,6 +113,46 @@ def lanczos(
         r /= beta
         q, r = r, q
     return alphas, betas, total
+
+
+@kernel
+def top_eigenvector(alphas: np.ndarray, betas: np.ndarray) -> np.ndarray:
+    """The leading eigenvector of the tridiagonal T that `lanczos` gives, by inverse iteration.
+
+    A call of SciPy's `eigh_tridiagonal` for each region took a fifth of an image's time.
+    """
+    n = len(alphas)
+    pivots = np.empty(n)  # of (shift I - T), which are all positive if no eigenvalue is so large
+    low, high = -2.0, 2.0
+    for _ in range(52):
+        middle = (low + high) / 2
+        if _eliminate(alphas, betas, middle, pivots):
+            high = middle
+        else:
+            low = middle
+    _eliminate(alphas, betas, high, pivots)
+
+    x = np.ones(n)
+    for _ in range(4):  # solve (high I - T) x = the last x
+        for k in range(1, n):
+            x[k] += betas[k - 1] * x[k - 1] / pivots[k - 1]
+        x[-1] /= pivots[-1]
+        for k in range(n - 2, -1, -1):
+            x[k] = (x[k] + betas[k] * x[k + 1]) / pivots[k]
+        x /= np.sqrt((x * x).sum())
+    return x
+
+
+@kernel
+def _eliminate(alphas: np.ndarray, betas: np.ndarray, shift: float, pivots: np.ndarray) -> bool:
+    """Fill in the pivots of (shift I - T), and say whether all are positive."""
+    carried = 0.0
+    for k in range(len(alphas)):
+        pivots[k] = shift - alphas[k] - carried
+        if pivots[k] <= 0:
+            return False
+        carried = betas[k] ** 2 / pivots[k]
+    return True
 
 
 @kernel
