@@ -36,6 +36,7 @@ parts:
       - file: book/reference/notation
       - file: book/reference/glossary
       - file: book/reference/equations
+      - file: book/reference/departures
       - file: book/reference/api
       - file: book/reference/command-line
       - file: book/reference/your-method

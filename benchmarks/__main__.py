@@ -15,7 +15,7 @@ from typing import Any
 
 from benchmarks.harness import Comparison, DisagreementError
 
-NAMES = ("lda", "bp", "gibbs", "features", "estep", "model2", "scaling", "exercises")
+NAMES = ("lda", "bp", "gibbs", "features", "estep", "model2", "paper", "scaling", "exercises")
 FORMAT_VERSION = 1
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("numpy", "scipy", "numba", "scikit-image", "tomotopy", "pgmax", "jax", "pgmpy")

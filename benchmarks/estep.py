@@ -12,7 +12,11 @@ from hybridlab.models import Schedule, TopicLabeller, neighbourhood_weights
 from hybridlab.models.em import Chain, e_step
 
 # The name of a case, sigma and the sweeps. The last is the one in the record's ratios.
-CASES = [("Model I, 3 sweeps", 0, 3), ("Model II, 1 sweep", 10, 1), ("Model II, 10 sweeps", 10, 10)]
+CASES = [
+    ("Model I, 2 sweeps", 0, 2),
+    ("Model II, 2 sweeps", 10, 2),
+    ("Model II, 10 sweeps", 10, 10),
+]
 
 
 def run() -> Comparison:
@@ -20,9 +24,7 @@ def run() -> Comparison:
     training = room.train_sites, room.train_labels
     details, identical = {}, True
     for name, sigma, n_sweeps in CASES:
-        model = TopicLabeller(9, sigma=sigma, schedule=Schedule(5, 1), random_state=0).fit(
-            *training
-        )
+        model = TopicLabeller(9, sigma=sigma, random_state=0).fit(*training)
         chains = [
             Chain(x, y, neighbourhood_weights(x.positions, sigma), 50, np.random.default_rng(seed))
             for seed, (x, y) in enumerate(zip(*training, strict=True))

@@ -48,11 +48,10 @@ def run() -> Comparison:
     details, worst = {}, 0.0
     with tempfile.TemporaryDirectory() as folder:
         kinds = TopicSampler, _released_sampler(Path(folder))
-        for n_hidden in (30, 15):  # ours, then the paper's
-            settings: dict[str, Any] = {"n_hidden": n_hidden, "schedule": Schedule(10, 1)}
-            model = TopicLabeller(9, sigma=10, random_state=0, **settings).fit(*training)
+        for n_hidden in (15, 30):
+            model = TopicLabeller(9, sigma=10, random_state=0, n_hidden=n_hidden).fit(*training)
             samplers = [kind(model.beta_, model.alpha) for kind in kinds]
-            shared = model.mlp_, Schedule(n_sweeps=N_SWEEPS, train_on="posterior"), 1
+            shared = model.mlp_, Schedule(n_sweeps=N_SWEEPS), 1
             calls = [partial(e_step, chains(0), one, *shared) for one in samplers]
             (ours, theirs), (new, old) = best_times(*calls, clock=time.process_time)
             details[f"{n_hidden} hidden units"] = ours, theirs
@@ -61,7 +60,7 @@ def run() -> Comparison:
             again = partial(e_step, chains(1), samplers[1], *shared)
             other = [again() for _ in range(6)][-1]
             worst = max(worst, _distance(new[0], other[0]) / _distance(old[0], other[0]))
-    ours, theirs = details["30 hidden units"]
+    ours, theirs = details["15 hidden units"]
     return Comparison(
         work=f"Model II's E step, {N_SWEEPS} sweeps of {len(room.train)} {room.train.title}",
         peer="hybridlab 0.1",

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hybridlab.experiments import paper
 from hybridlab.experiments.catalogue.controls import CONTEXTS
-from hybridlab.experiments.catalogue.departures import CHANGES, MAXIMUM, SUPERPIXELS
+from hybridlab.experiments.catalogue.departures import CHANGES, MAXIMUM, ROUNDS, SUPERPIXELS
 from hybridlab.experiments.catalogue.features import FEATURES
 from hybridlab.experiments.catalogue.variants import IMAGE_COUNTS, TOPIC_COUNTS
 from hybridlab.experiments.running.trial import Trial
@@ -59,16 +59,16 @@ def _dilation() -> Iterator[Block]:
 
 
 def _rivals() -> Iterator[Block]:
-    yield _block("msrc9", 10, RIVALS)
+    yield _block("msrc9", 5, RIVALS)
     yield _block("msrc9", 5, RIVALS, **_dilated(35))
     yield _block("msrc9", 5, RIVALS, labels="clicks", amount=3)
     yield _block("msrc21", 3, RIVALS)
     yield _block("corel100", 10, RIVALS)
     yield _block("corel-b", 3, RIVALS)
 
-    for n_splits, radius in ((10, 0), (5, 35)):  # the ladder
+    for radius in 0, 35:  # the ladder
         for variant in ("one topic", "no label term"):
-            yield _block("msrc9", n_splits, ["model1"], variant=variant, **_dilated(radius))
+            yield _block("msrc9", 5, ["model1"], variant=variant, **_dilated(radius))
     for labelled, n in product(IMAGE_COUNTS[:2], IMAGE_COUNTS):
         if labelled <= n:
             grid = {"labels": "images", "amount": labelled, "variant": f"{n} images"}
@@ -97,12 +97,14 @@ def _departures() -> Iterator[Block]:
         yield _block("msrc9", 3, change.methods, variant=variant)
     for features in SUPERPIXELS:
         yield _block("msrc9", 3, ["model1"], features=features)
+    for variant in "default", *ROUNDS:
+        yield _block("msrc9", 5, ["model1"], variant=variant, **_dilated(35))
 
     for radius in RADII:
         yield _block("msrc9", 3, ["model1"], variant="learning of u", **_dilated(radius))
     yield _block("msrc9", 3, ["model1"], variant=MAXIMUM, **_dilated(30))
     for variant in "learning of u", MAXIMUM:
-        yield _block("msrc21", 3, ["model1"], variant=variant)
+        yield _block("msrc21", 1, ["model1"], variant=variant)
 
 
 def _scribbles() -> Iterator[Block]:
@@ -122,11 +124,11 @@ def _topics() -> Iterator[Block]:
 def _cues() -> Iterator[Block]:
     for features in FEATURES:
         if features == "classic" or features.startswith("no "):
-            yield _block("msrc9", 3, PAIR, features=features)
+            yield _block("msrc9", 3, ["classifier"], features=features)
 
 
 def _modern() -> Iterator[Block]:
-    yield _block("msrc21", 3, ALL, features="dino")
+    yield _block("msrc21", 1, ALL, features="dino")
     for radius in 0, 35:
         yield _block("msrc9", 5, ALL, features="dino", **_dilated(radius))
 

@@ -236,8 +236,16 @@ class Labeller(BaseEstimator):
         return self._evaluate(pairs, refine, f"every mask in {folder.root / 'labels'} is blank")
 
     def score(self, images: Iterable[ArrayLike], masks: _Masks) -> float:
-        """The pixel accuracy, as a fraction."""
-        return self.evaluate(images, masks).pixel_accuracy
+        """The pixel accuracy, as a fraction. A class that training never met counts as wrong."""
+        check_is_fitted(self)
+        right = labelled = 0
+        for image, mask in checked_pairs(images, masks, MAX_CLASSES):
+            if mask.max() > VOID:
+                right += np.count_nonzero(self._label(image, None, None)[0] == mask)
+                labelled += np.count_nonzero(mask != VOID)
+        if labelled == 0:
+            raise ValueError("there is nothing to score: no pixel has a label")
+        return float(right / labelled)
 
     def save(self, path: _Path) -> None:
         """Write one file, atomically and without pickle, that `load` opens in any later release."""

@@ -38,7 +38,7 @@ class Schedule:
         False leaves the labels out of the E step, so that the topics are those of plain LDA.
     """
 
-    n_rounds: int = 30
+    n_rounds: int = 50
     n_sweeps: int = 2
     train_on: str = "posterior"
     gradient_steps: int | None = 3

@@ -81,7 +81,7 @@ class TopicLabeller(SiteModel):
         pseudo_count: float = 5.0,
         n_hidden: int = 15,
         decay: float = 1e-3,
-        step_size: float = 0.05,
+        step_size: float = 0.1,
         schedule: Schedule = _SCHEDULE,
         prediction: str = "first-order",
         n_jobs: int = 1,

@@ -76,12 +76,6 @@ def test_the_control_claims_are_the_hybrid_minus_its_control():
     means = {what: found.mean for _, what, found in claims.control_claims(controls)}
     gap = scores(controls, "model3") - scores(controls, "crf", variant="word histogram")
     assert means["Model III − CRF with word histogram"] == pytest.approx(100 * gap.mean())
-    kept, lost = (
-        scores(controls, "model1", dilation=35, variant=v) for v in ("default", "labelled only")
-    )
-    assert means["Model I, radius 35: kept − thrown away"] == pytest.approx(
-        100 * np.mean(kept - lost)
-    )
 
 
 def test_the_corel_claim_is_msrcs_gain_minus_corels():

@@ -63,6 +63,7 @@ def test_a_built_in_method_scores_as_it_does_in_the_books_table(tiny, tmp_path):
     table1 = reproduce("table1", quick=True, splits=2, seed=3, n_jobs=1, out=tmp_path)["table1"]
     record = compare({"ours": "model3", "crf": "classifier"}, "scenes", splits=2, seed=3)
     assert {run["method"] for run in record["runs"]} == {"ours", "crf"}
+    assert {run["encoder"]["superpixels"] for run in record["runs"]} == {"ncut"}
     np.testing.assert_array_equal(scores(record, "ours"), scores(table1, "model3"))
     np.testing.assert_array_equal(scores(record, "crf"), scores(table1, "classifier"))
 
@@ -82,6 +83,7 @@ def test_any_classifier_or_site_model_gets_the_same_splits_and_an_interval(tiny)
         test = tiny.subset(split_indices("scenes", run["split"])[2])
         assert np.sum(run["confusion"]) == sum((mask != VOID).sum() for mask in test.masks)
     assert not hasattr(methods["network"], "mlp_")
+    assert select(record, method="network")[0]["settings"]["n_rounds"] == 2
 
 
 def test_a_class_with_no_examples_keeps_its_column():
@@ -112,7 +114,8 @@ def test_own_data_is_thinned_exported_and_never_set_beside_the_paper(own, tmp_pa
     export("compare", tmp_path, out=tmp_path / "out")
     for stem in ("compare", "compare-classes", "compare-differences", "compare-thinning"):
         text = (tmp_path / "out" / f"{stem}.md").read_text("utf-8")
-        assert "=dummy" in text and "paper" not in text and "MSRC" not in text
+        assert "=dummy" in text and "printed" not in text and "MSRC" not in text
+        assert "SLIC" in text and "6 images into 3 training, 0 validation and 3 test" in text
     assert "'=dummy" in (tmp_path / "out/compare-curve.csv").read_text("utf-8")
     assert (tmp_path / "out/compare-curve-column.pdf").exists()
 

@@ -15,6 +15,7 @@ def test_each_run_is_paired_with_the_recorded_run_of_model_3(record):
     model3 = scores(load_record("dilation"), "model3", dilation=35)[: len(context_model)]
     gaps = context_model - model3
     assert theirs[1] == "Model III" and theirs[3].startswith(f"{100 * model3.mean():.1f}")
+    assert "superpixels differ" in context.beside_model3(record).caption
     assert ours[6] == f"{100 * gaps.mean():+.1f}"
 
 

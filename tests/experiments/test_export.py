@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from matplotlib.patches import Circle, FancyArrowPatch
 from PIL import Image
 
 from hybridlab.experiments import EXPERIMENTS, claims, export, figures, load_record, scores, tables
@@ -25,6 +26,10 @@ def test_figure_2_is_fit_to_submit_and_comes_with_its_numbers(tmp_path):
         with Image.open(tmp_path / f"{stem}.png") as picture:
             assert picture.width == 300 * inches
         assert "This panel needs the" in (tmp_path / f"{stem}.svg").read_text("utf-8")
+    caption = (tmp_path / "figure2.tex").read_text("utf-8").replace("{-}", "-")
+    for words in "band one standard deviation", "He and Zemel", "normalised cuts", "{fig:figure2}":
+        assert words in caption
+    assert "MSRC-9: 5 splits of 240 images into 108 training, 12 validation and 120 test" in caption
     with (tmp_path / "figure2.csv").open(encoding="utf-8-sig") as file:
         rows = {(row["Condition"], row["Method"]): row for row in csv.DictReader(file)}
     row = rows["dilated 35", "Model III"]
@@ -46,7 +51,9 @@ def test_curves_show_the_recorded_means_and_differ_in_greyscale():
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_every_record_is_reported_without_data(name):
-    for item in report(load_record(name)).values():
+    for stem, item in report(load_record(name)).items():
+        assert not re.search(r"\bours?\b", item.caption, re.IGNORECASE)
+        assert stem == "figure1" or re.search("Superpixels.* of [0-9]+ images into", item.caption)
         if isinstance(item, Table):
             assert item.rows and not item.caption.startswith("Table")
         else:
@@ -58,11 +65,11 @@ def test_a_table_drops_no_method_and_keeps_the_papers_rows_apart():
     mine = [run | {"method": "mine"} for run in record["runs"] if run["method"] == "crf"]
     record["runs"] += mine
     rows = {(row[0], row[1]): row[2:] for row in tables.table1(record).rows}
-    assert rows["mine", "ours"] == rows["CRF", "ours"]
-    assert rows["mine", "ours"][-1].startswith(f"{100 * scores(record, 'mine').mean():.1f} ±")
+    assert rows["mine", "measured"] == rows["CRF", "reproduced"]
+    assert rows["mine", "measured"][-1].startswith(f"{100 * scores(record, 'mine').mean():.1f} ±")
     assert tables.conditions(record).header[-1] == "mine"
     alone = tables.table1(record | {"runs": mine}).rows
-    assert [row[1] for row in alone] == ["ours"] + ["paper"] * 6 and alone[5][-1] == "86.7"
+    assert [row[1] for row in alone] == ["measured"] + ["printed"] * 6 and alone[5][-1] == "86.7"
 
 
 def test_what_is_not_a_record_of_runs_is_refused(tmp_path):
@@ -77,15 +84,14 @@ def test_what_is_not_a_record_of_runs_is_refused(tmp_path):
 
 def test_the_measures_in_a_table_follow_from_the_confusions():
     run = load_record("table1")["runs"][0] | {"dataset": "two", "confusion": [[6, 2], [1, 1]]}
-    record = {"classes": {"two": ["a", "b"]}, "runs": [run]}
-    assert tables.totals(record).rows == [["Classifier", "ours", "1", "70.0", "62.5", "45.8"]]
+    record = load_record("table1") | {"classes": {"two": ["a", "b"]}, "runs": [run]}
+    assert tables.totals(record).rows == [["Classifier", "measured", "1", "70.0", "62.5", "45.8"]]
     assert tables.by_class(record, "two").rows == [["a", "75.0"], ["b", "50.0"]]
 
 
 def test_each_row_of_a_table_holds_the_runs_that_it_names():
     controls = load_record("controls")
     for table, row, conditions in [
-        (tables.unlabelled, ["35", "thrown away"], {"dilation": 35, "variant": "labelled only"}),
         (tables.priors, ["equal"], {"dilation": 35, "variant": "equal priors"}),
         (tables.removal, ["20", "random sites"], {"labels": "random sites", "amount": 20}),
     ]:
@@ -95,3 +101,25 @@ def test_each_row_of_a_table_holds_the_runs_that_it_names():
     differences = {row[1]: float(row[2]) for row in claims.differences_table(table1).rows}
     gap = 100 * np.mean(scores(table1, "model3") - scores(table1, "crf"))
     assert differences["Model III − CRF"] == pytest.approx(gap, abs=0.05)
+
+
+def test_a_comparison_across_superpixels_says_so():
+    assert "Superpixels differ" in report(load_record("scarce"))["scarce"].caption
+    record = load_record("table1")
+    record["runs"] = [run | {"features": "classic"} for run in record["runs"]]
+    assert "SLIC, where the paper has normalised cuts" in report(record)["table1"].caption
+
+
+@pytest.mark.parametrize("width", [3.25, 6.5])
+def test_nothing_overlaps_in_figure_1(width):
+    figure = report(load_record("examples"))["figure1"].draw(width)
+    figure.draw_without_rendering()
+    for ax in figure.axes:
+        *_, images, topics = [x.get_window_extent() for x in ax.patches if not x.get_fill()]
+        assert not images.overlaps(topics)
+        nodes = [patch for patch in ax.patches if isinstance(patch, Circle)]
+        for arrow in (patch for patch in ax.patches if isinstance(patch, FancyArrowPatch)):
+            ends = [arrow.patchA, arrow.patchB]
+            line = np.linspace(ends[0].center, ends[1].center)
+            for node in set(nodes) - set(ends):
+                assert np.linalg.norm(line - node.center, axis=1).min() > 1.2 * node.radius

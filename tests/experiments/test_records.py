@@ -1,21 +1,20 @@
 """The committed records: complete, readable, and still what the code produces."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from hybridlab.datasets import data_status
 from hybridlab.experiments import EXPERIMENTS, claims, load_record, paper, scores, select
-from hybridlab.experiments.catalogue import CATALOGUE, DATASETS
+from hybridlab.experiments.catalogue import CATALOGUE, DATASETS, FEATURES
 from hybridlab.experiments.catalogue.ladder import RUNGS
-from hybridlab.experiments.departures import departures_table
 from hybridlab.experiments.designs import plan
-from hybridlab.experiments.records import make_record
-from hybridlab.experiments.reports import report
+from hybridlab.experiments.running.fingerprints import settings_of
 from hybridlab.experiments.running.splits import encode
-from hybridlab.experiments.running.trial import run_trial
+from hybridlab.experiments.running.trial import _build, run_trial
+from hybridlab.models import METHODS, make_model
 from hybridlab.plots.style import METHOD_NAMES
 
 # One machine repeats a score exactly. Another's rounding sends the samplers down other paths, and
@@ -29,29 +28,29 @@ def test_a_record_holds_every_planned_trial_under_todays_settings(name):
     for trial in plan(name):
         if trial.features == "dino" and EXPERIMENTS[name].dino_is_optional:
             continue
-        if name == "published" and trial in plan("published-table2"):
-            continue  # kept apart, since released notebooks expect one data set in this record
         for variant in RUNGS if trial.variant == "ladder" else [trial.variant]:
-            wanted = asdict(trial) | {"variant": variant}
-            assert trial.dataset == "corel-b" or select(record, **wanted), trial
-    today = make_record(name, record["runs"], {}, seed=0, quick=False)["settings"]
-    assert record["settings"] == json.loads(json.dumps(today))
+            runs = select(record, **asdict(trial) | {"variant": variant})
+            assert runs or trial.dataset == "corel-b", trial
+        if runs and trial.variant != "ladder" and record["format_version"] > 1:
+            today = settings_of(_build(trial, CATALOGUE, 9, np.random.default_rng(0), 1))
+            assert runs[0]["settings"] == today
 
 
-@pytest.mark.parametrize("name", ["published", "published-table2"])
-def test_a_stored_recipe_without_early_stopping_gives_every_other_table(name):
-    record = load_record(name)
-    runs = [run for run in record["runs"] if run["variant"] != "published, stopped early"]
-    assert set(report(record)) - set(report(record | {"runs": runs})) == {f"{name}-remedies"}
+@pytest.mark.parametrize("name", ["table1", "dilation"])
+def test_the_papers_names_stand_for_the_papers_method(name):
+    for run in load_record(name)["runs"]:
+        assert run["settings"] == settings_of(make_model(run["method"], 9))
+        assert run["features"] == run["encoder"]["superpixels"] == "ncut"
 
 
-def test_the_departures_stay_plain_numbers_as_released_notebooks_read_them():
-    record = load_record("departures")
-    table = departures_table(record)
-    gains = [float(cell) for row in table.rows for cell in row[4:] if cell]
-    slic, cuts = (scores(record, "classifier", features=f)[0] for f in ("classic", "ncut"))
-    assert gains[0] == pytest.approx(100 * (slic - cuts), abs=0.05)
-    assert "margins reach" in table.caption
+def test_no_run_collapses():
+    for name in "table1", "table2", "dilation":
+        runs = load_record(name)["runs"]
+        for base, crf in ("classifier", "crf"), ("model1", "model3"):
+            before, after = (
+                [r["pixel_accuracy"] for r in runs if r["method"] == m] for m in (base, crf)
+            )
+            assert np.subtract(after, before).min() > -0.01
 
 
 def test_dilation_leaves_the_papers_shares():
@@ -63,7 +62,7 @@ def test_dilation_leaves_the_papers_shares():
 def test_the_first_split_of_table_1_is_not_stale():
     if data_status()[0].state == "missing":
         pytest.skip("MSRC is not present")
-    record, split = load_record("table1"), encode(DATASETS["msrc9"], 0, 0, {}, -1)
+    record, split = load_record("table1"), encode(DATASETS["msrc9"], 0, 0, FEATURES["ncut"], -1)
     for trial in plan("table1", splits=1):
         for run in run_trial(trial, split, CATALOGUE, -1):
             [recorded] = select(record, method=run["method"], split=0)
@@ -72,7 +71,7 @@ def test_the_first_split_of_table_1_is_not_stale():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [('{"format_version": 2}', "newer"), ("[]", "not a result"), ('{"runs', "not a result")],
+    [('{"format_version": 3}', "newer"), ("[]", "not a result"), ('{"runs', "not a result")],
 )
 def test_a_foreign_or_newer_record_is_refused(tmp_path, content, message):
     (tmp_path / "table1.json").write_text(content)
@@ -85,7 +84,7 @@ def test_a_foreign_or_newer_record_is_refused(tmp_path, content, message):
     [
         ("table2", {}, "dataset"),
         ("cues", {}, "features"),
-        ("scarce", {"labels": "clicks", "features": "classic"}, "amount"),
+        ("scarce", {"labels": "clicks", "features": "ncut"}, "amount"),
         ("scarce", {"labels": "clicks"}, "features and amount"),
         ("dilation", {"labels": "dilated"}, "amount"),
         ("first-order", {"variant": "first order"}, "gain"),
@@ -113,7 +112,7 @@ def test_scores_are_pooled_when_asked_but_never_paired():
         ("table1", "Model III", {}, "method must be.*'model3'"),
         ("table1", "model3", {"dataset": "msrc21"}, "'msrc9'"),
         ("dilation", "model3", {"dilation": 7}, "0, 5, 10"),
-        ("scarce", "model3", {"features": "classic"}, "labels must be.*'clicks'"),
+        ("scarce", "model3", {"features": "ncut"}, "labels must be.*'clicks'"),
         ("table1", "model3", {"varient": "default"}, "'varient'.*variant"),
     ],
 )
@@ -130,18 +129,19 @@ def test_runs_come_in_order_of_split():
 
 def test_the_readme_quotes_the_records():
     readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
-    columns = [
-        ("msrc9", {m: row[-1] for m, row in paper.TABLE1.items()}, "published", "table1"),
-        ("msrc21", paper.TABLE2["msrc21"], "published-table2", "table2"),
-    ]
-    for method, name in METHOD_NAMES.items():
-        cells = [name]
-        for dataset, printed, recipe, defaults in columns:
-            cells.append(str(printed.get(method, "")))
-            for record, variant in (recipe, "published"), (defaults, "default"):
-                found = scores(load_record(record), method, dataset=dataset, variant=variant)
-                cells.append(f"{100 * found.mean():.1f}")
+    records = {"msrc9": load_record("table1"), "msrc21": load_record("table2")}
+    for method in METHODS:
+        cells = [METHOD_NAMES[method]]
+        for dataset, record in records.items():
+            cells.append(str(paper.TOTALS[dataset].get(method, "")))
+            cells.append(f"{100 * scores(record, method, dataset=dataset).mean():.1f}")
         assert f"| {' | '.join(cells)} |".replace("  ", " ") in readme
+    loss = claims.paired(
+        load_record("dilation"), {"method": "model3"}, {"method": "model3", "dilation": 35}
+    )
+    assert f"{loss.mean:.1f} points (95% interval {loss.cells()[1]})" in " ".join(readme.split())
     context = load_record("context")
     nine, all21 = (scores(context, "context", dataset=d).mean() for d in ("msrc9", "msrc21"))
-    assert f"| `context`, ours | | | {100 * nine:.1f} | | | {100 * all21:.1f} |" in readme
+    assert f"{100 * nine:.1f} on MSRC-9 and {100 * all21:.1f} on MSRC-21" in " ".join(
+        readme.split()
+    )

@@ -9,7 +9,7 @@ from importlib import metadata
 import psutil
 import pytest
 
-from hybridlab.experiments import EXPERIMENTS, load_record, reproduce, scores, select
+from hybridlab.experiments import EXPERIMENTS, export, load_record, reproduce, scores, select
 from hybridlab.experiments.catalogue import DATASETS, VARIANTS
 from hybridlab.experiments.catalogue.ladder import RUNGS
 from hybridlab.experiments.designs import Block, Experiment
@@ -26,7 +26,7 @@ def quick(name, out, **options):
 def test_a_quick_table_says_what_it_is(tiny, tmp_path, capsys):
     quick("table1", tmp_path, splits=2)
     printed = capsys.readouterr().out
-    assert "not MSRC" in printed and "paper" not in printed
+    assert "not MSRC" in printed and "printed" not in printed and "reproduced" not in printed
     record = load_record("table1", tmp_path)
     assert {"settings", "versions", "commit"} <= set(record)
     found = {
@@ -149,11 +149,16 @@ def test_all_gives_every_figure_and_the_claims_but_records_no_picture(tiny, tmp_
     )
 
 
+def test_export_draws_figure_3_if_the_data_is_present(tiny, tmp_path):
+    quick("examples", tmp_path)
+    export("examples", tmp_path, out=tmp_path / "again")
+    for name in "figure3-scenes.png", "examples.csv":
+        assert (tmp_path / "again" / name).read_bytes() == (tmp_path / name).read_bytes()
+
+
 @pytest.mark.parametrize(
     "name",
     [
-        "published",
-        "published-table2",
         "rivals",
         "departures",
         "scribbles",
@@ -175,7 +180,9 @@ def test_the_context_experiment_runs_without_the_dino_extra(tiny, tmp_path, monk
     assert {run["features"] for run in record["runs"]} == {"classic"}
     assert {run["variant"] for run in record["runs"]} == set(RUNGS)
     assert len({run["pixel_accuracy"] for run in record["runs"]}) > 5
-    assert record["settings"]["context"]["smoothing"] > 0
+    assert {run["variant"] for run in record["runs"] if run["settings"]["estimate_priors"]} == {
+        "default"
+    }
 
 
 def test_bad_options_are_refused(tmp_path):

@@ -17,7 +17,21 @@ def test_text_stays_text_in_every_format(tmp_path):
         assert list(csv.reader(file)) == [["Class", "Gain"], ["'=1+1", "-2.5"], ["a|<b>_", "+0.1"]]
     assert "| :--- | ---: |\n| =1+1 | -2.5 |\n| a\\|\\<b\\>\\_ |" in (tmp_path / "t.md").read_text()
     latex = (tmp_path / "t.tex").read_text()
-    assert r"\caption{50\% \& more}" in latex and r"\textless{}b\textgreater{}\_ & +0.1" in latex
+    assert (
+        r"\caption{50\% \& more}\label{tab:t}" in latex
+        and r"\textless{}b\textgreater{}\_ & +0.1" in latex
+    )
+
+
+def test_a_csv_cell_holds_one_number(tmp_path):
+    rows = [["a to b", "88.9 ± 1.2", "-0.4 to 2.0"], ["c ± d", "74.2", ""]]
+    Table("", ["Name", "Total", "Interval"], rows).save_csv(tmp_path / "t.csv")
+    with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
+        assert list(csv.reader(file)) == [
+            ["Name", "Total", "Total ±", "Interval, low", "Interval, high"],
+            ["a to b", "88.9", "1.2", "-0.4", "2.0"],
+            ["c ± d", "74.2", "", "", ""],
+        ]
 
 
 def test_percent_gives_the_sample_standard_deviation():

@@ -70,6 +70,7 @@ def test_each_protocol_divides_its_images_without_overlap(tiny, name, n, sizes):
     data = replace(tiny.subset(np.zeros(n, int)), name=name)
     parts = divide(DATASETS[name], data, 1, 0)
     assert [len(part) for part in parts] == sizes
+    assert list(DATASETS[name].sizes) == sizes
     assert DATASETS[name].test_to_train == sizes[2] / sizes[0]
     assert sorted(np.concatenate(parts)) == list(range(n))
     assert set(parts[2]) != set(divide(DATASETS[name], data, 1, 1)[2])
@@ -86,7 +87,9 @@ def test_dilation_reaches_the_validation_labels_but_not_the_test_labels(split, m
     monkeypatch.setattr(trial, "confusions", spy)
     [run] = run_trial(Trial("scenes", 0, 0, "model2", "classic", "dilated", 16), split, CATALOGUE)
     n = len(split.validation.masks)
-    assert labelled_share(scored[n:]) == labelled_share(split.test.masks)
+    assert labelled_share(scored[n:-n]) == labelled_share(split.test.masks)
+    assert labelled_share(scored[-n:]) == labelled_share(split.validation.masks)
+    assert run["whole_validation_accuracy"] != run["validation_accuracy"]
     assert labelled_share(scored[:n]) < labelled_share(split.validation.masks) - 0.1
     assert run["labelled_share"] < labelled_share(split.train.masks) - 0.1
 

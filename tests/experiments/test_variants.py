@@ -1,12 +1,16 @@
 """Each variant does what its name says, and does it in the trial."""
 
+import json
+
 import numpy as np
 import pytest
 
-from hybridlab.experiments.catalogue import CATALOGUE, VARIANTS, controls
+from hybridlab.experiments.catalogue import CATALOGUE, VARIANTS, controls, departures
+from hybridlab.experiments.running.fingerprints import settings_of
 from hybridlab.experiments.running.trial import Trial, run_trial
-from hybridlab.models import CRF, PAPER_SCHEDULE, TopicLabeller
-from hybridlab.sites import VOID, Sites
+from hybridlab.experiments.scoring import confusions
+from hybridlab.models import CRF, TopicLabeller, make_model
+from hybridlab.sites import VOID
 
 
 def run(split, method, variant):
@@ -30,30 +34,55 @@ def trained(monkeypatch):
 @pytest.mark.parametrize(
     ("variant", "read", "expected"),
     [
-        ("default", lambda model, crf: (model.schedule.train_on, crf.penalty), ("words", 0.01)),
-        ("equation 9", lambda model, crf: model.schedule.train_on, "sample"),
-        ("equation 12", lambda model, crf: model.schedule.train_on, "posterior"),
-        (
-            "paper's schedule",
-            lambda m, crf: m.schedule.gradient_steps,
-            PAPER_SCHEDULE.gradient_steps,
-        ),
-        ("paper's hidden units", lambda model, crf: len(model.mlp_.hidden_bias), 15),
-        ("gaussian falloff", lambda model, crf: model.falloff, "gaussian"),
+        ("default", lambda m, crf: (m.schedule.train_on, crf.penalty), ("posterior", None)),
+        ("topics that saw no labels", lambda model, crf: model.schedule.train_on, "words"),
+        ("no label term", lambda model, crf: model.schedule.label_term, False),
+        ("500 samples", lambda model, crf: model.schedule.n_sweeps, 500),
+        ("30 hidden units", lambda model, crf: len(model.mlp_.hidden_bias), 30),
+        ("Gaussian weights", lambda model, crf: model.falloff, "gaussian"),
         ("5 topics", lambda model, crf: len(model.beta_), 5),
-        ("no penalty", lambda model, crf: crf.penalty, 0),
+        ("u at its exact maximum", lambda model, crf: crf.penalty, 0),
     ],
 )
 def test_a_setting_reaches_the_model(split, trained, variant, read, expected):
-    run(split, "model1", variant)
+    runs = run(split, "model1", variant)
     assert read(*trained) == expected
+    assert [one["settings"] for one in runs] == json.loads(
+        json.dumps(list(map(settings_of, trained)))
+    )
 
 
-@pytest.mark.parametrize("variant", [*controls.CONTEXTS, "labelled only", "equal priors"])
+@pytest.mark.parametrize("name", departures.CHANGES)
+def test_each_departure_changes_one_setting(split, name):
+    method = departures.CHANGES[name].methods[0]
+    usual, changed = (run(split, method, variant)[-1]["settings"] for variant in ("default", name))
+
+    def leaves(settings):
+        return [x for v in settings.values() for x in (leaves(v) if isinstance(v, dict) else [v])]
+
+    assert sum(a != b for a, b in zip(leaves(usual), leaves(changed), strict=True)) == 1
+
+
+@pytest.mark.parametrize("method", ["crf", "model3", "histogram-crf"])
+def test_a_trial_runs_the_model_that_make_model_gives(split, method):
+    [_, found] = run(split, CATALOGUE.methods[method].base, "default")
+    model = make_model(method, 9, random_state=np.random.default_rng([0, 0, 4]))
+    assert found["settings"] == settings_of(model)
+    model.fit(split.train.images, [x.site_labels(m) for x, m in zip(*split.train, strict=True)])
+    by_image = confusions(*split.test, model.predict_proba(split.test.images))
+    assert found["confusion"] == by_image.sum(axis=0).tolist()
+
+
+@pytest.mark.parametrize(("dataset", "n_hidden"), [("msrc9", 15), ("msrc21", 20), ("corel-b", 20)])
+def test_table_2_has_the_papers_wider_network(split, dataset, n_hidden):
+    [found] = run_trial(Trial(dataset, 0, 0, "model2"), split, CATALOGUE)
+    assert found["settings"]["n_hidden"] == n_hidden
+
+
+@pytest.mark.parametrize("variant", [*controls.CONTEXTS, "equal priors"])
 def test_a_control_changes_both_the_base_and_its_crf(split, variant):
-    method = "model1" if variant == "labelled only" else "classifier"
     for usual, changed in zip(
-        run(split, method, "default"), run(split, method, variant), strict=True
+        run(split, "classifier", "default"), run(split, "classifier", variant), strict=True
     ):
         assert usual["confusion"] != changed["confusion"]
 
@@ -83,15 +112,6 @@ def test_equal_priors_divide_out_the_class_counts():
     labels = [np.repeat([0, 1, VOID], [290, 90, 500])]
     [corrected] = controls.equal_priors([np.array([[0.75, 0.25], [0.5, 0.5]])], labels)
     np.testing.assert_allclose(corrected, [[0.5, 0.5], [0.25, 0.75]])
-
-
-def test_throwing_away_unlabelled_sites_renumbers_the_edges():
-    image = Sites(np.eye(4), [5, 6, 7, 8], np.eye(4, 2), [[0, 1], [1, 2], [2, 3], [0, 3]])
-    [kept], [labels] = controls.labelled_only(
-        [image] * 2, [np.array([1, VOID, 0, 2]), np.full(4, VOID)]
-    )
-    assert (kept.words.tolist(), labels.tolist()) == ([5, 7, 8], [1, 0, 2])
-    assert kept.edges.tolist() == [[1, 2], [0, 2]]
 
 
 def test_perplexity_is_measured_on_the_validation_images(split):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import eigh_tridiagonal
 
 from hybridlab.images import ncut, quantise, sift, superpixels
 
@@ -77,3 +78,10 @@ def test_each_step_of_a_normalised_cut(seed):
     order = np.argsort(total[cells])
     found = ncut.kernels.best_threshold(cells[order], stride, links, degree)
     assert found == ncut.plain_best_threshold(w[np.ix_(order, order)])
+
+
+@pytest.mark.parametrize("n", [1, 2, 40, 800])
+def test_top_eigenvector(seed, n):
+    alphas, betas = np.random.default_rng(seed).uniform(0.01, 0.4, (2, n))
+    expected = eigh_tridiagonal(alphas, betas[:-1])[1][:, -1]
+    assert_allclose(ncut.kernels.top_eigenvector(alphas, betas), abs(expected), atol=1e-9)

@@ -12,6 +12,7 @@ from hybridlab.images.ncut import ncut
 from hybridlab.images.superpixels import connect, site_counts, site_means, slic, touching_pairs
 
 both = pytest.mark.parametrize("cut", [slic, ncut])
+STEP_LIMITS = {"most_steps": 10**6}, {}, {"most_steps": 3}
 
 
 def assert_connected_and_numbered(segments):
@@ -79,18 +80,30 @@ def test_lanczos_finds_the_second_generalised_eigenvector(region):
     arguments, w = region
     d = np.diag(w.sum(axis=1))
     exact = eigh(d - w, d)[1][:, 1]  # scaled so that exact @ d @ exact = 1
-    y = cuts._second_eigenvector(*cuts.kernels.subgraph(*arguments))
+    y = cuts._second_eigenvector(*cuts.kernels.subgraph(*arguments), most_steps=1000)
     assert abs(y @ d @ exact) / np.sqrt(y @ d @ y) > 0.999
 
 
 def test_the_split_has_the_least_ncut_of_all_balanced_thresholds(region):
     arguments, w = region
-    first, second = cuts._bisect(*arguments)
+    first, second = cuts._bisect(*arguments, most_steps=40)
     order = np.concatenate([first, second])
     w = w[np.ix_(order, order)]
     sizes = [k for k in range(len(w)) if 4 * min(k, len(w) - k) >= len(w)]
     scores = [w[:k, k:].sum() * (1 / w[:k].sum() + 1 / w[k:].sum()) for k in sizes]
     assert len(first) == sizes[np.argmin(scores)]
+
+
+def test_stopping_the_eigensolver_early_keeps_most_of_the_quality():
+    lab = to_lab(data.chelsea()[::3, ::3])
+    right, below = cuts.affinities(lab)
+
+    def severed(segments):
+        across, down = np.diff(segments, axis=1) != 0, np.diff(segments, axis=0) != 0
+        return right[:, :-1][across].sum() + below[:-1][down].sum()
+
+    long, usual, short = (severed(ncut(lab, 200, **s)) for s in STEP_LIMITS)
+    assert long != usual < 1.15 * long < short
 
 
 def test_normalised_cuts_refuse_a_large_image():

@@ -34,7 +34,7 @@ def scribbles(toy):
 @pytest.fixture(scope="session")
 def quick():
     def make(method="classifier", **options):
-        short = {"schedule": Schedule(n_rounds=2)} if "model" in method else {"n_rounds": 2}
+        short = {"schedule": Schedule(n_rounds=10)} if "model" in method else {"n_rounds": 2}
         return Labeller(method, **{"size": 96, "settings": short, "random_state": 0} | options)
 
     return make

@@ -43,6 +43,28 @@ def test_saved_files_still_open_and_give_the_same_labels(name):
     assert np.mean(mask == expected) > 0.97  # another processor may round a few sites differently
 
 
+@pytest.mark.parametrize(
+    ("name", "train_on", "prediction"),
+    [
+        ("model3", "words", "exact"),
+        ("model3", "posterior", "first-order"),
+        ("model2", "words", "first-order"),
+    ],
+)
+def test_an_older_file_gets_the_settings_that_it_was_trained_with(
+    tmp_path, name, train_on, prediction
+):
+    path = tmp_path / "m"
+    path.write_bytes((SAVED / f"format-1-{name}.model").read_bytes())
+    header = json.loads(np.load(path)["header.json"])
+    header["schedule"]["train_on"], header["encoder"]["superpixels"] = train_on, "ncut"
+    rewrite(path, "header.json", json.dumps(header))
+    labeller = Labeller.load(path)
+    model = getattr(labeller.model_, "base_", labeller.model_)
+    assert (model.prediction, model.pseudo_count) == (prediction, 0.01)
+    assert labeller.encoder_.superpixels == "ncut-long"
+
+
 def test_every_setting_is_stored():
     def names(estimator):
         not_of_the_model = {"n_classes", "n_jobs", "cache", "random_state", "base", "schedule"}
@@ -86,8 +108,8 @@ def test_foreign_files(path):
 
 
 def test_a_newer_file(path):
-    rewrite(path, "header.json", '{"format": "hybridlab-model", "version": 3}')
-    with pytest.raises(ValueError, match="newer hybridlab, in format 3.*Upgrade"):
+    rewrite(path, "header.json", '{"format": "hybridlab-model", "version": 4}')
+    with pytest.raises(ValueError, match="newer hybridlab, in format 4.*Upgrade"):
         Labeller.load(path)
 
 
@@ -154,7 +176,9 @@ def test_opening_and_saving_changes_nothing(tmp_path, name):
     Labeller.load(SAVED / f"{name}.model").save(tmp_path / "m")
     old, new = dict(np.load(SAVED / f"{name}.model")), dict(np.load(tmp_path / "m"))
     headers = [json.loads(one.pop("header.json")) | {"written_by": ""} for one in (old, new)]
-    assert headers[0] == headers[1]
+    for key in set(headers[0]) - {"version"}:  # a newer format may add settings to a part
+        was, now = headers[0][key], headers[1][key]
+        assert was.items() <= now.items() if isinstance(was, dict) else was == now
     np.testing.assert_equal(new, old)
 
 

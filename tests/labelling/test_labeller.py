@@ -3,6 +3,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import jaccard_score, recall_score
+from sklearn.model_selection import GridSearchCV
 
 from hybridlab.images import Encoder
 from hybridlab.labelling import Labeller, Scores
@@ -219,3 +220,12 @@ def test_context_learns_and_labels_a_picture_of_any_shape(quick, shape):
     mask, confidence = quick("context", size=32).fit([image], [painted]).label(image, painted)
     assert mask.shape == confidence.shape == shape and not mask.any()
     np.testing.assert_allclose(confidence, 1, atol=1e-5)
+
+
+def test_grid_search_needs_no_scorer_though_a_fold_lacks_a_class(toy, quick):
+    masks = [np.where(mask == 2, VOID, mask) for mask in toy.masks[:2]] + toy.masks[2:]
+    grid = {"settings": [{"n_rounds": 2, "decay": 1000}, {"n_rounds": 2}]}
+    search = GridSearchCV(quick(), grid, cv=2, error_score="raise").fit(toy.images, masks)
+    assert search.best_index_ == 1
+    box = np.mean(np.array(toy.masks[2:]) == 2)  # the second fold's model has never met it
+    assert search.cv_results_["split1_test_score"][1] == pytest.approx(1 - box, abs=0.03)

@@ -7,7 +7,12 @@ from scipy.special import logsumexp, softmax
 from sklearn.frozen import FrozenEstimator
 
 from hybridlab.models import CRF, SiteClassifier, make_model
-from hybridlab.models.crf import fit_compatibilities, neighbour_counts, pseudo_likelihood
+from hybridlab.models.crf import (
+    climb_compatibilities,
+    fit_compatibilities,
+    neighbour_counts,
+    pseudo_likelihood,
+)
 from hybridlab.sites import VOID, Sites
 
 RNG = np.random.default_rng(0)
@@ -53,6 +58,32 @@ def test_planted_parameters_are_recovered():
     u, gamma = fit_compatibilities(unary, counts, labels, penalty=1e-6)
     np.testing.assert_allclose(u - u.mean(), U - U.mean(), atol=0.05)
     assert gamma == pytest.approx(0.7, abs=0.03)
+
+
+def test_gradient_ascent_ends_at_the_maximum():
+    rng = np.random.default_rng(1)
+    unary, counts = rng.normal(size=(2000, 3)), rng.integers(3, size=(2000, 3))
+    labels = (counts @ U + 0.7 * unary + rng.gumbel(size=unary.shape)).argmax(axis=1)
+    best, best_gamma = fit_compatibilities(unary, counts, labels, penalty=0)
+    u, gamma = climb_compatibilities(unary, counts, labels, 1, 3000, 0.3)
+    np.testing.assert_allclose(u - u.mean(), best - best.mean(), atol=0.01)
+    assert gamma == pytest.approx(best_gamma, abs=0.01)
+
+
+def test_the_ascent_starts_from_a_potts_table():
+    data = UNARY, RNG.integers(4, size=(4, 3)), np.array([0, 2, 1, 1])
+    _, du, dgamma = pseudo_likelihood(2 * np.eye(3), 1, *data)
+    u, gamma = climb_compatibilities(*data, 2, 1, 0.1)
+    np.testing.assert_allclose(u, 2 * np.eye(3) + 0.05 * (du + du.T), atol=1e-6)
+    assert gamma == pytest.approx(1 + 0.1 * dgamma)
+
+
+@pytest.mark.parametrize("rows", [[0, 1, 4, 5], [0, 5]], ids=["scribbles", "lines"])
+def test_by_default_u_stays_small_when_no_two_classes_touch(toy, rows):
+    images, labels = toy[2], [np.where(np.isin(np.arange(60) // 10, rows), y, VOID) for y in toy[3]]
+    base = FrozenEstimator(SiteClassifier(4, random_state=0).fit(images, labels))
+    usual, at_maximum = (CRF(base, penalty=p).fit(images, labels) for p in (None, 0))
+    assert 1 < np.ptp(usual.compatibility_) < 3 < np.ptp(at_maximum.compatibility_)
 
 
 def test_classes_that_never_touch_leave_u_finite():

@@ -5,6 +5,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import GridSearchCV
 
 from hybridlab.graphical import pairwise_beliefs, topic_marginals
 from hybridlab.models import (
@@ -16,10 +17,10 @@ from hybridlab.models import (
     make_model,
     neighbourhood_weights,
 )
-from hybridlab.models.mlp import Adam
+from hybridlab.models.mlp import MLP
 from hybridlab.sites import VOID
 
-TOPICS = {"n_topics": 4, "schedule": Schedule(n_rounds=10, n_sweeps=5)}
+TOPICS = {"n_topics": 4, "schedule": Schedule(n_sweeps=5)}
 
 
 def make(method, n_classes=4, **settings):
@@ -43,9 +44,67 @@ def test_context_resolves_what_a_site_alone_cannot(toy, fitted):
     assert min(scores["model1"], scores["model2"], scores["model3"]) > 0.95
 
 
-def test_the_papers_schedule_learns(toy):
-    schedule = replace(PAPER_SCHEDULE, n_sweeps=20)
-    assert accuracy(make("model2", schedule=schedule).fit(*toy[:2]), toy) > 0.85
+@pytest.mark.parametrize(
+    ("method", "sigma", "prediction"),
+    [("model1", 0, "first-order"), ("model2", 10, "first-order"), ("model3", 0, "exact")],
+)
+def test_each_name_gives_the_papers_settings(method, sigma, prediction):
+    model = make_model(method, 9)
+    if method == "model3":
+        assert model.penalty is None
+        model = model.base
+    assert (model.sigma, model.prediction) == (sigma, prediction)
+    assert (model.n_topics, model.alpha, model.n_hidden) == (50, 0.5, 15)
+    assert (model.schedule.train_on, model.schedule.gradient_steps) == ("posterior", 3)
+    assert replace(model.schedule, n_sweeps=500) == PAPER_SCHEDULE
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"pseudo_count": 1},
+        {"step_size": 0.01},
+        {"schedule": Schedule(n_sweeps=5, train_on="sample")},
+        {"schedule": Schedule(n_sweeps=5, train_on="words")},
+        {"schedule": Schedule(n_sweeps=5, gradient_steps=None)},
+    ],
+)
+def test_each_setting_survives_cloning_and_changes_what_is_learned(toy, fitted, settings):
+    model = clone(make("model1", **settings)).fit(*toy[:2])
+    assert abs(model.mlp_.hidden_weights - fitted["model1"].mlp_.hidden_weights).max() > 0.01
+    assert accuracy(model, toy) > 0.85
+
+
+def test_without_the_label_term_the_topics_ignore_the_labels(toy):
+    shifted = [np.where(one == VOID, VOID, (one + 1) % 4) for one in toy[1]]
+
+    def same_topics(label_term):
+        model = make("model1", schedule=Schedule(label_term=label_term))
+        return np.array_equal(*(clone(model).fit(toy[0], y).beta_ for y in (toy[1], shifted)))
+
+    assert same_topics(False) and not same_topics(True)
+
+
+def test_the_score_is_the_share_of_labelled_sites_that_are_right(toy, fitted):
+    model, images, labels = fitted["classifier"], toy[0], np.array(toy[1])
+    right = np.array(model.predict(images)) == labels
+    assert model.score(images, labels) == pytest.approx(right.sum() / (labels != VOID).sum())
+    with pytest.raises(ValueError, match="no site has a label"):
+        model.score(images, np.full_like(labels, VOID))
+
+
+@pytest.mark.parametrize(
+    "method", [*METHODS, "histogram", "histogram-crf", "verbeek-triggs", "context"]
+)
+def test_grid_search_needs_no_scorer(toy, method):
+    model = make(method)
+    name = (
+        "n_hidden" if method == "context" else "base__decay" if isinstance(model, CRF) else "decay"
+    )
+    poor, good = (1, 32) if method == "context" else (100, 0.001)
+    images, labels = toy[0][:12], toy[1][:12]
+    search = GridSearchCV(model, {name: [poor, good]}, cv=2, error_score="raise")
+    assert search.fit(images, labels).best_params_ == {name: good}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -57,8 +116,8 @@ def test_one_seed_gives_one_result_whatever_the_threads_and_batch(toy, fitted, m
     np.testing.assert_array_equal(again.predict_proba(toy[2][3:4])[0], first[3])
 
 
-def test_equation_5_is_summed_exactly_for_model_1(toy, fitted):
-    model, image = fitted["model1"], toy[2][0]
+def test_equation_5_is_summed_exactly_for_model_3s_unary(toy, fitted):
+    model, image = fitted["model3"].base_, toy[2][0]
     [q] = model.topic_marginals([image])
     exact = sum(
         q[:, [k]] * model.mlp_.probabilities(np.c_[image.features, np.tile(np.eye(4)[k], (60, 1))])
@@ -76,18 +135,10 @@ def test_equation_6_feeds_model_2_the_mean_topics(toy, fitted):
     np.testing.assert_allclose(model.predict_proba([image])[0], exact, atol=1e-5)
 
 
-def test_train_on_decides_what_is_learned_and_how_model_1_predicts(toy):
-    models = {
-        train_on: make("model1", schedule=Schedule(3, 5, train_on)).fit(*toy[:2])
-        for train_on in ("sample", "posterior", "words")
-    }
-    assert len({model.mlp_.hidden_weights.tobytes() for model in models.values()}) == 3
-    image = toy[2][0]
-    for train_on, model in models.items():
-        [q] = model.topic_marginals([image])
-        first_order = model.mlp_.probabilities(np.c_[image.features, q])
-        same = np.allclose(model.predict_proba([image])[0], first_order, atol=1e-5)
-        assert same == (train_on == "posterior")
+def test_equation_6_feeds_model_1_its_topics_posterior(toy, fitted):
+    model, image = fitted["model1"], toy[2][0]
+    first_order = model.mlp_.probabilities(np.c_[image.features, model.topic_marginals([image])[0]])
+    np.testing.assert_allclose(model.predict_proba([image])[0], first_order, atol=1e-5)
 
 
 def test_equation_2_weights():
@@ -143,6 +194,10 @@ def test_bad_input_is_refused(toy, fitted, method):
         {"n_hidden": 10**9},
         {"alpha": 0},
         {"decay": -1},
+        {"pseudo_count": 0},
+        {"step_size": 0},
+        {"prediction": "mean"},
+        {"sigma": 10, "prediction": "exact"},
     ],
 )
 def test_bad_settings_are_named(toy, settings):
@@ -166,6 +221,9 @@ def test_new_images_may_come_from_a_generator_but_must_be_sites(method, toy):
         ("model1", "alpha", -1),
         ("crf", "smoothing", -1),
         ("crf", "max_rounds", 0),
+        ("crf", "n_steps", 0),
+        ("crf", "ascent_step", 0),
+        ("crf", "potts_start", -1),
     ],
 )
 def test_a_bad_setting_is_refused_and_leaves_the_model_unfitted(method, name, value, toy):
@@ -191,13 +249,20 @@ def test_the_crfs_own_settings_take_effect(toy, fitted):
     stiff = crf(penalty=1e4).compatibility_
     np.testing.assert_allclose(stiff, np.eye(4), atol=0.02)
     assert abs(crf().compatibility_ - stiff).max() > 0.1
+    for settings in {"n_steps": 5}, {"ascent_step": 0.03}, {"potts_start": 3}:
+        assert abs(crf(**settings).compatibility_ - crf().compatibility_).max() > 0.05
     one_round, many = (crf(max_rounds=n).predict_proba(toy[2][:1])[0] for n in (1, 30))
     assert abs(one_round - many).max() > 0.01
 
 
 def test_an_m_step_takes_the_stated_number_of_gradient_steps(toy, monkeypatch):
-    steps = []
-    monkeypatch.setattr(Adam, "step", lambda self, inputs, labels, rate: steps.append(len(labels)))
+    steps, gradient = [], MLP.tall_gradient
+
+    def spy(self, inputs, labels, decay):
+        steps.append(len(labels))
+        return gradient(self, inputs, labels, decay)
+
+    monkeypatch.setattr(MLP, "tall_gradient", spy)
     make("model1", schedule=Schedule(n_rounds=2, gradient_steps=3)).fit(*toy[:2])
     assert steps == [np.sum(np.array(toy[1]) != VOID)] * 6
 

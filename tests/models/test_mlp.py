@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.optimize import approx_fprime
 
 from hybridlab.models.mlp import MLP, Adam, random_mlp
@@ -26,3 +27,13 @@ def test_adams_first_step_moves_each_weight_by_the_step_size():
     before, slope = mlp.hidden_weights.copy(), mlp.gradient(inputs, labels, 0.1).hidden_weights
     Adam(mlp, 0.1, rng).step(inputs, labels, rate=0.01)
     np.testing.assert_allclose(mlp.hidden_weights - before, -0.01 * np.sign(slope), rtol=0.01)
+
+
+@pytest.mark.parametrize(("n_rows", "n_hidden"), [(1, 1), (32, 15), (77, 16), (100, 20), (5, 33)])
+def test_the_compiled_gradient_is_the_plain_one(n_rows, n_hidden):
+    rng = np.random.default_rng(n_rows)
+    mlp = random_mlp(7, n_hidden, 3, rng)
+    mlp.hidden_bias[:], mlp.output_bias[:] = rng.normal(size=n_hidden), rng.normal(size=3)
+    examples = rng.standard_normal((n_rows, 7), np.float32), rng.integers(3, size=n_rows), 0.1
+    for fast, plain in zip(mlp.tall_gradient(*examples), mlp.gradient(*examples), strict=True):
+        np.testing.assert_allclose(fast, plain, atol=1e-5)

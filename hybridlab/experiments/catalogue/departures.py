@@ -32,13 +32,12 @@ def _moves(method: str, model: Any, split: Split, marginals: Arrays) -> Run:
 MAXIMUM = "u at its exact maximum"
 CHANGES = {
     "500 samples": Change(_schedule(n_sweeps=500)),
-    "50 samples": Change(Variant(schedule={"n_sweeps": 50}, extras=_moves), ["model2"]),
-    "10 samples": Change(_schedule(n_sweeps=10)),
+    "20 samples": Change(Variant(schedule={"n_sweeps": 20}, extras=_moves), ["model2"]),
     "1 sample": Change(_schedule(n_sweeps=1)),
     MAXIMUM: Change(Variant(smoothers={MAXIMUM: {"penalty": 0}})),
-    "15 rounds of EM": Change(_schedule(n_rounds=15)),
+    "25 rounds of EM": Change(_schedule(n_rounds=25)),
     "100 rounds of EM": Change(_schedule(n_rounds=100), ["model1", "model2"]),
-    **{f"step size {x:g}": Change(_settings(step_size=x)) for x in (0.02, 0.1)},
+    **{f"step size {x:g}": Change(_settings(step_size=x)) for x in (0.05, 0.2)},
     **{f"weight decay {x:g}": Change(_settings(decay=x)) for x in (0.0001, 0.01)},
     **{f"pseudo-count {x:g}": Change(_settings(pseudo_count=x)) for x in (0.01, 1, 20)},
     **{f"{n} rounds of batches": Change(_settings(n_rounds=n), ["classifier"]) for n in (10, 90)},
@@ -47,6 +46,7 @@ CHANGES = {
     "M step on small batches": Change(_schedule(gradient_steps=None)),
     "topics that saw no labels": Change(_schedule(train_on="words")),
 }
+ROUNDS = "25 rounds of EM", "100 rounds of EM"  # also tried with the fewest labels
 SUPERPIXELS = {"classic": "SLIC superpixels", "ncut-long": "normalised cuts, run longer"}
 
 # Ways to keep u finite, each on the same trained Model I.

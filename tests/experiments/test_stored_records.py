@@ -1,0 +1,60 @@
+"""Records of format 1, with the first split of each. Never remake the file that holds them."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from hybridlab.experiments import export, load_record
+from hybridlab.experiments.records import with_recorded
+from hybridlab.experiments.reports import Plot, report
+
+STORED = json.loads(
+    gzip.decompress((Path(__file__).parent / "saved/format-1.json.gz").read_bytes())
+)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HYBRIDLAB_DATA", str(tmp_path / "nothing"))
+    for name, record in STORED.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(record))
+    return tmp_path
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_each_opens_whole_and_is_reported_as_what_it_was(folder, name):
+    record = load_record(name, folder)
+    assert record == STORED[name]
+    for stem, item in report(record).items():
+        if isinstance(item, Plot):
+            assert item.draw(6.5).axes
+        else:
+            assert item.rows and "reproduced" not in str(item)
+        if stem != "figure1" and name != "context":
+            assert ("a variant of" in item.caption) != name.startswith("published")
+
+
+def test_a_name_that_no_experiment_has_now_still_exports(folder):
+    export("published-table2", folder, out=folder / "out")
+    run = next(r for r in STORED["published-table2"]["runs"] if r["method"] == "model3")
+    assert f"{100 * run['pixel_accuracy']:.1f}" in (folder / "out/published-table2.csv").read_text(
+        "utf-8"
+    )
+
+
+def test_none_is_paired_with_todays_runs():
+    runs = [run for run in STORED["modern"]["runs"] if run["method"] == "crf"]
+    old = STORED["modern"] | {"runs": runs}
+    assert with_recorded(old, ["model3"])["runs"] == runs
+    assert len(with_recorded(old | {"format_version": 2}, ["model3"])["runs"]) > len(runs)
+
+
+def test_claims_are_not_drawn_from_a_mixture_of_formats(folder, monkeypatch, capsys):
+    monkeypatch.setattr("hybridlab.experiments.exporting._save", lambda *_: None)
+    export("all", folder, out=folder / "old")
+    assert "a variant of" in (folder / "old/claims-msrc9.md").read_text("utf-8")
+    (folder / "table1.json").write_text(json.dumps(load_record("table1")))
+    export("all", folder, out=folder / "mixed")
+    assert not list(folder.glob("mixed/claims*")) and "Leaving out" in capsys.readouterr().out
