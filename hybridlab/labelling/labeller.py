@@ -241,11 +241,11 @@ class Labeller(BaseEstimator):
         right = labelled = 0
         for image, mask in checked_pairs(images, masks, MAX_CLASSES):
             if mask.max() > VOID:
-                right += np.count_nonzero(self._label(image, None, None)[0] == mask)
-                labelled += np.count_nonzero(mask != VOID)
+                right += int(np.count_nonzero(self._label(image, None, None)[0] == mask))
+                labelled += int(np.count_nonzero(mask != VOID))
         if labelled == 0:
             raise ValueError("there is nothing to score: no pixel has a label")
-        return float(right / labelled)
+        return right / labelled
 
     def save(self, path: _Path) -> None:
         """Write one file, atomically and without pickle, that `load` opens in any later release."""
