@@ -231,8 +231,10 @@ def lint() -> None:
 
 
 def test(*arguments: str) -> None:
-    lint()
-    run(program(install("test"), "python"), "-m", "pytest", *arguments)
+    try:
+        lint()
+    finally:  # a newer library's type stubs may upset mypy, and the tests should still run
+        run(program(install("test"), "python"), "-m", "pytest", *arguments)
 
 
 def bench(*arguments: str) -> None:

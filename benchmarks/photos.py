@@ -115,7 +115,7 @@ def advice(n_draws: int = 10) -> Runs:
 
 
 def _advice_draw(draw: int) -> Runs:
-    warnings.filterwarnings("ignore", "no superpixel is labelled")
+    warnings.filterwarnings("ignore", "no pixel is labelled")
     msrc, rng = load_msrc9(), np.random.default_rng(draw)
     order = rng.permutation(len(msrc)).tolist()
     pool, test = order[:40], msrc.subset(order[40:70])
@@ -233,7 +233,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part is called {unknown.pop()!r}")
-    warnings.filterwarnings("ignore", "no superpixel is labelled")
+    warnings.filterwarnings("ignore", "no pixel is labelled")
     for name in options.parts or PARTS:
         entry = _circumstances()
         with threadpool_limits(1):

@@ -18,7 +18,8 @@ FOLDER holds:
                 the class colours; black or transparent pixels have no label
 
 If classes.txt has names alone, masks hold class numbers and 255 is no label.
-With --void 0, 0 is no label and the classes run from 1.
+With --void 0, 0 is no label and the classes run from 1. A line may also give
+its class's number, as "3 grass".
 There may be up to 255 classes."""
 
 
@@ -51,6 +52,9 @@ def parse(argv: list[str]) -> argparse.Namespace:
         _reproduce(reproduce)
     _compare(command("compare", "score several methods on random splits of a folder", _FOLDER))
     _export(command("export", "write the tables and figures of a record"))
+    for name in commands.choices.keys() - {"data"}:
+        text = "replace files that hybridlab did not write, or that have been edited"
+        commands.choices[name].add_argument("--force", action="store_true", help=text)
     return parser.parse_args(argv or ["--help"])
 
 
@@ -62,9 +66,9 @@ def _train(parser: argparse.ArgumentParser) -> None:
         "--model",
         dest="method",
         choices=("context", *METHODS),
-        default="model3",
+        default="context",
         metavar="METHOD",
-        help=f"context, which we recommend, or {', '.join(METHODS)} (default: %(default)s)",
+        help=f"context, or the paper's {', '.join(METHODS)} (default: %(default)s)",
     )
     add(
         "--features",
@@ -82,7 +86,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
     add(
         "--position",
         action=argparse.BooleanOptionalAction,
-        help="use a pixel's place as a feature (default: yes, unless context has under 8 masks)",
+        help="use a pixel's place as a feature (default: if at least 8 images have masks)",
     )
     _add_refine(parser, "only for context")
     _add_void(parser)
@@ -99,7 +103,6 @@ def _label(parser: argparse.ArgumentParser) -> None:
     add("--scribbles", type=_path, metavar="FOLDER", help="keep the pixels painted in these masks")
     _add_void(parser)
     _add_refine(parser, "as trained")
-    add("--force", action="store_true", help="replace files that this command did not write")
 
 
 def _evaluate(parser: argparse.ArgumentParser) -> None:

@@ -18,14 +18,14 @@ from PIL import Image
 from tqdm import tqdm
 
 from hybridlab import datasets
-from hybridlab._files import write_atomically
+from hybridlab._files import check_output, write_outputs
 from hybridlab.cli import _outputs
+from hybridlab.cli._masks import Masks
 from hybridlab.cli._report import report
-from hybridlab.cli._scribbles import Scribbles
 from hybridlab.datasets.folder import ImageFolder
-from hybridlab.images.masks import mask_png
 from hybridlab.images.reading import is_litter, list_pictures, read_image, stem_key
 from hybridlab.labelling import Labeller
+from hybridlab.labelling._format import is_model
 from hybridlab.models import METHODS
 
 _MOST_ADVISED = 5
@@ -42,9 +42,11 @@ def train(
     seed: int,
     jobs: int,
     void: list[str],
+    force: bool,
 ) -> bool:
     found = _peek(folder)
     _outputs.Inputs([], found).protect(out)
+    check_output(out, force, is_model)
     _outputs.check_writable(out.parent)
     n_masks = sum(mask is not None for _, mask in found.files)
     print(
@@ -54,15 +56,13 @@ def train(
     )
     labeller = Labeller(method, features=features, size=size, position=position, refine=refine)
     labeller.set_params(verbose=True, n_jobs=jobs, random_state=seed)
-    labeller.fit_folder(folder, void=void).save(out)
+    labeller.fit_folder(folder, void=void).save(out, force=force)
     width = max(map(len, labeller.classes_))
     print("Labelled superpixels:")
     for name, count in zip(labeller.classes_, labeller.class_counts_, strict=True):
         print(f"  {name:<{width}} {count:>9,}")
     if position is None and "position" not in labeller.encoder_.cues:
         print("With so few masks, position is not a feature; --position makes it one.")
-    elif position is None and n_masks <= 2:
-        print("With so few masks, the model may learn where they were painted; try --no-position.")
     print(f"Saved {out}")
     return True
 
@@ -81,19 +81,15 @@ def label(
     labeller = Labeller.load(model)
     _outputs.check_writable(out)
     files = _expand(images)
-    kept = Scribbles(scribbles, labeller, void) if scribbles else None
-    if kept and not any(stem_key(file) in kept.files for file in files):
-        report(f"no mask in {kept.folder} has the stem of any of these images", "warning")
+    kept = _scribbles(scribbles, files, labeller, void) if scribbles else None
+    written = Masks(out, files, labeller, void)
     inputs = _outputs.Inputs([model, *files, *(kept.files.values() if kept else [])])
-    folders = {"mask": out}
-    if overlay:
-        folders["overlay"] = out / "overlays"
-    if confidence:
-        folders["confidence"] = out / "confidence"
+    extras = {"overlays": overlay, "confidence": confidence}
     stems: dict[str, Path] = {}
     sureness: dict[Path, float] = {}
     for file in tqdm(files, unit="image", leave=False, disable=None):
-        targets = {kind: folder / f"{file.stem}.png" for kind, folder in folders.items()}
+        beside = {kind: out / kind / f"{file.stem}.png" for kind in extras}
+        targets = {"mask": written.name_for(file)} | {k: beside[k] for k in extras if extras[k]}
         try:
             if first := stems.get(stem_key(file)):
                 raise ValueError(
@@ -102,14 +98,24 @@ def label(
             image = read_image(file)
             stems[stem_key(file)] = file
             for target in targets.values():
-                inputs.check(target, force)
+                inputs.protect(target)
+                check_output(target, force, _outputs.is_signed)
             if (home := out.resolve()).name == "images" and (home.parent / "classes.txt").exists():
                 raise ValueError(f"a mask in {out} would pass for a photograph; change --out")
             if kept and home == kept.folder.resolve():
                 raise ValueError(f"a mask in {out} would pass for scribbles; change --out")
             painted = kept.read(file, image.shape[:2]) if kept else None
             mask, sure = labeller.label(image, painted, refine=refine)
-            _write_labelling(targets, labeller, image, mask, sure)
+            pictures = {"mask": written.picture(mask)}
+            if overlay:
+                pictures["overlays"] = _overlay(labeller, image, mask)
+            if confidence:
+                pictures["confidence"] = Image.fromarray((255 * sure + 0.5).astype(np.uint8))
+            contents = {targets[kind]: _outputs.signed_png(one) for kind, one in pictures.items()}
+            write_outputs(contents, force, _outputs.is_signed)
+            for kind, old in beside.items():  # of an earlier mask
+                if not extras[kind] and old.is_file() and _outputs.is_signed(old):
+                    old.unlink()
             sureness[file] = float(sure.mean())
         except (OSError, ValueError) as error:
             with tqdm.external_write_mode():
@@ -123,23 +129,22 @@ def label(
     return len(sureness) == len(files)
 
 
-def _write_labelling(
-    targets: dict[str, Path],
-    labeller: Labeller,
-    image: np.ndarray,
-    mask: np.ndarray,
-    confidence: np.ndarray,
-) -> None:
-    write_atomically(targets["mask"], mask_png(mask, labeller.colours_, _outputs.signature(mask)))
-    if "overlay" in targets:
-        from hybridlab.plots.labelling import overlay_figure
+def _scribbles(folder: Path, photos: list[Path], labeller: Labeller, void: list[str]) -> Masks:
+    if (folder / "classes.txt").exists() and (folder / "labels").is_dir():
+        folder = folder / "labels"
+    if not folder.is_dir():
+        raise FileNotFoundError(f"There is no folder {folder}")
+    masks = Masks(folder, photos, labeller, void)
+    if not any(stem_key(photo) in masks.files for photo in photos):
+        report(f"no mask in {folder} has the stem of any of these images", "warning")
+    return masks
 
-        figure = overlay_figure(image, mask, labeller.classes_, labeller.colours_)
-        picture = Image.open(io.BytesIO(_outputs.figure_file(figure, "png")))
-        write_atomically(targets["overlay"], _outputs.signed_png(picture))
-    if "confidence" in targets:
-        greys = Image.fromarray((255 * confidence + 0.5).astype(np.uint8))
-        write_atomically(targets["confidence"], _outputs.signed_png(greys))
+
+def _overlay(labeller: Labeller, image: np.ndarray, mask: np.ndarray) -> Image.Image:
+    from hybridlab.plots.labelling import overlay_figure
+
+    figure = overlay_figure(image, mask, labeller.classes_, labeller.colours_)
+    return Image.open(io.BytesIO(_outputs.figure_file(figure, "png")))
 
 
 def evaluate(
@@ -149,19 +154,21 @@ def evaluate(
     plot: Path | None,
     void: list[str],
     refine: bool | None,
+    force: bool,
 ) -> bool:
     labeller = Labeller.load(model)
     if plot:
         _outputs.Inputs([model], _peek(folder)).protect(plot)
         if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
             raise ValueError(f"--plot must end in .png, .pdf or .svg, not {plot.name}")
+        check_output(plot, force)
         _outputs.check_writable(plot.parent)
     scores = labeller.evaluate_folder(folder, void=void, refine=refine)
     if plot:
         from hybridlab.plots.labelling import confusion_figure
 
         content = _outputs.figure_file(confusion_figure(scores), plot.suffix[1:].lower())
-        write_atomically(plot, content)
+        write_outputs({plot: content}, force)
     print(json.dumps(scores.to_dict()) if as_json else scores)
     return True
 
@@ -207,14 +214,14 @@ def compare(
         data = datasets.load_folder(folder, size=320, void=void)
     chosen = {name: name for name in methods or METHODS}
     experiments.compare(chosen, data, amounts=keep, n_jobs=jobs, out=out, **options)
-    return export("compare", out, out)
+    return export("compare", out, out, options["force"])
 
 
-def export(name: str, folder: Path | None, out: Path) -> bool:
+def export(name: str, folder: Path | None, out: Path, force: bool) -> bool:
     from hybridlab import experiments
 
     _outputs.check_writable(out)
-    experiments.export(name, folder, out=out)
+    experiments.export(name, folder, out=out, force=force)
     print(f"\nTables and figures are in {out}.")
     return True
 

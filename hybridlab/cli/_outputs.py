@@ -33,25 +33,12 @@ class Inputs:
         self._files = {_identity(file) for file in files if os.path.exists(file)}
 
     def protect(self, out: Path) -> None:
-        """Raise unless `out` is somewhere that a file may go."""
-        real = Path(os.path.realpath(out))  # "new/../a.png" is "a.png" once "new" has been made
+        """Raise if `out` is an input, or would pass for one. Not even ``--force`` allows that."""
+        real = Path(os.path.realpath(out))
         if real.exists() and _identity(real) in self._files:
             raise ValueError(f"{out} is one of the inputs, so it will not be overwritten")
-        if real.is_dir():
-            raise ValueError(f"{out} is a folder, but a file has to go there")
-        if real.exists() and not real.is_file():
-            raise ValueError(f"{out} is not an ordinary file, so it will not be replaced")
         if any(out.parent.resolve() == folder.resolve() for folder in self._folders):
             raise ValueError(f"{out} would be among the inputs; choose a place outside that folder")
-
-    def check(self, out: Path, force: bool) -> None:
-        """Raise unless `label` may write `out`."""
-        self.protect(out)
-        if not (force or is_replaceable(out)):
-            raise ValueError(
-                f"{out} is there already, and this command did not write it or it has "
-                "been edited since. Choose another --out, or add --force"
-            )
 
 
 def _identity(path: Path) -> tuple[int, int]:
@@ -71,19 +58,10 @@ def check_writable(folder: Path) -> None:
         raise ValueError(f"cannot write in {existing}: {error.strerror}") from error
 
 
-def signature(pixels: np.ndarray) -> PngInfo:
-    """A note for a PNG, by which `is_replaceable` will know it until somebody edits its pixels."""
-    notes = PngInfo()
-    notes.add_text(_SIGNATURE, _checksum(pixels))
-    return notes
-
-
-def is_replaceable(path: Path) -> bool:
-    """Whether there is no such file, or `label` wrote it and it is still as it was."""
+def is_signed(path: Path) -> bool:
+    """Whether this is a `signed_png` whose pixels nobody has edited."""
     try:
-        picture = open_picture(os.path.realpath(path))
-    except FileNotFoundError:
-        return True
+        picture = open_picture(path)
     except ValueError:
         return False
     return picture.info.get(_SIGNATURE) == _checksum(np.asarray(picture))
@@ -97,9 +75,10 @@ def figure_file(figure: "Figure", kind: str) -> bytes:
 
 
 def signed_png(picture: Image.Image) -> bytes:
-    """A picture as a PNG file that carries its `signature`."""
-    content = io.BytesIO()
-    picture.save(content, "PNG", pnginfo=signature(np.asarray(picture)))
+    """A picture as a PNG file that carries a checksum of its pixels."""
+    notes, content = PngInfo(), io.BytesIO()
+    notes.add_text(_SIGNATURE, _checksum(np.asarray(picture)))
+    picture.save(content, "PNG", pnginfo=notes)
     return content.getvalue()
 
 

@@ -1,26 +1,37 @@
-"""Read ``classes.txt``: a line ``R G B name`` for each class, or else names alone."""
+"""Read ``classes.txt``: a line ``R G B name`` for each class, or numbered or bare names."""
 
 import re
 import unicodedata
-import warnings
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from hybridlab.images.masks import MAX_CLASSES
+from hybridlab.images.void import VoidLike, parse_void
 
 _MAX_BYTES = 100_000
 _NUMBER = r"""["']?([-+]?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)["']?"""
 _COLOURED = re.compile(rf"{_NUMBER}[\s,;]+{_NUMBER}[\s,;]+{_NUMBER}(?:[\s,;]+(.*))?")
-_NUMBERED = re.compile(r"([0-9.]+)[\s,;:=]+\S.*")  # a name with a number in front
+_NUMBER_FIRST = re.compile(r"(?P<number>[0-9]+)[.)]?[\s,;:=]+(?:- )?(?P<name>\S.*)")
+_NUMBER_LAST = re.compile(r"(?P<name>\S.*?)[\s,;:=]+(?P<number>[0-9]+)")
 _OTHER_COLOUR = re.compile(r"(?<!\w)([0-9.]+[\s,;|]+){2}[0-9.]+(?!\w)|#[0-9a-fA-F]{6}\b")
-_HEADING = re.compile(r"class(es)?|labels?|category|((class|label)[ _]?)?names?|.*:", re.IGNORECASE)
+_WORD = r'"?(pixel|value|index|id|number|code|class(es)?|labels?|category|names?)"?'
+_HEADING = re.compile(rf"{_WORD}([\s,;_]*{_WORD})*|.*:", re.IGNORECASE)
 _QUOTE = "If the name is meant as it stands, put it in double quotes."
 _FORM = "Write a line `R G B name` for each class, such as `0 128 0 grass`, or names alone."
 
 
-def read_classes(path: Path) -> tuple[tuple[str, ...], np.ndarray | None]:
-    """Return the names, and the (n_classes, 3) colours or None if the file gives none."""
+class ClassList(NamedTuple):
+    """The classes' names, and their colours (n_classes, 3) or their numbers if those are given."""
+
+    names: tuple[str, ...]
+    colours: np.ndarray | None
+    numbers: tuple[int, ...] | None
+
+
+def read_classes(path: Path, void: VoidLike = None) -> ClassList:
+    """Read the file. A line that is numbered with one of the `void` values is not a class."""
     if not path.is_file():
         raise FileNotFoundError(f"{path} does not exist. {_FORM}")
     if path.stat().st_size > _MAX_BYTES:
@@ -30,7 +41,7 @@ def read_classes(path: Path) -> tuple[tuple[str, ...], np.ndarray | None]:
     except UnicodeDecodeError as error:
         raise ValueError(f"{path} is not UTF-8 text; save it again with that encoding") from error
 
-    lines = _class_lines(text)
+    lines, numbers = _take_numbers(path, _class_lines(text), parse_void(void)[0])
     names: dict[str, int] = {}  # the line that gave each
     colours: dict[tuple[int, ...], int] = {}
     for number, line in lines.items():
@@ -52,22 +63,44 @@ def read_classes(path: Path) -> tuple[tuple[str, ...], np.ndarray | None]:
         raise ValueError(f"{path} lists no classes. {_FORM}")
     if len(names) > MAX_CLASSES:
         raise ValueError(f"{path} lists {len(names)} classes; the limit is {MAX_CLASSES}")
-    first = next(iter(names))
+    rgb = np.array(list(colours), dtype=np.uint8) if colours else None
     if not any('"' in line for line in lines.values()):
-        if all(_NUMBERED.fullmatch(name) for name in names):
-            doubt = (
-                f"every name begins with a number, as in {first!r}, which was read as part of it"
+        first = next(iter(names))
+        if colours and all(_NUMBER_FIRST.fullmatch(name) for name in names):
+            raise ValueError(
+                f"{path}: each line has four numbers, as {first!r} shows. {_FORM} {_QUOTE}"
             )
-            warnings.warn(f"{path}: {doubt}. {_FORM} {_QUOTE}", stacklevel=2)
-        elif not colours and _HEADING.fullmatch(first):
-            doubt = f"{first!r} was read as the first class. If it is a heading, remove it"
-            warnings.warn(f"{path}: {doubt}. {_QUOTE}", stacklevel=2)
-    return tuple(names), np.array(list(colours), dtype=np.uint8) if colours else None
+        if not colours and not numbers and _HEADING.fullmatch(first):
+            raise ValueError(f"{path}: if {first!r} is a heading, remove it. {_QUOTE}")
+    return ClassList(tuple(names), rgb, numbers)
+
+
+def _take_numbers(
+    path: Path, lines: dict[int, str], void: set[int]
+) -> tuple[dict[int, str], tuple[int, ...] | None]:
+    """If every line is a name and a number, return the names in the numbers' order, and those."""
+    rows = list(lines.items())
+    if len(rows) > 1 and _HEADING.fullmatch(rows[0][1]):
+        rows = rows[1:]
+    if any(_OTHER_COLOUR.search(line) or _COLOURED.fullmatch(line) for _, line in rows):
+        return lines, None
+    for pattern in _NUMBER_FIRST, _NUMBER_LAST:
+        matches = {n: match for n, line in rows if (match := pattern.fullmatch(line))}
+        if len(rows) > 2 and len(matches) == len(rows) - 1 and rows[0][0] not in matches:
+            raise ValueError(f"{path}: every line but the first has a number. {_QUOTE}")
+        names = {match["name"] for match in matches.values()}
+        if rows and len(names) == len(rows):  # "grade 1" and "grade 2" are just names
+            by_number = {int(match["number"]): n for n, match in matches.items()}
+            numbers = tuple(sorted(by_number.keys() - void))
+            if len(by_number) < len(rows) or max(numbers, default=0) > 255:
+                raise ValueError(f"{path}: the numbers must differ, and be up to 255. {_QUOTE}")
+            return {by_number[k]: matches[by_number[k]]["name"] for k in numbers}, numbers
+    return lines, None
 
 
 def quote(name: str) -> str:
     """A class's name as `read_classes` needs it written."""
-    if _NUMBERED.fullmatch(name) or name.startswith('"'):
+    if _NUMBER_FIRST.fullmatch(name) or name.startswith('"'):
         return '"' + name.replace('"', '""') + '"'
     return name
 

@@ -2,16 +2,15 @@
 
 ::
 
-    classes.txt   a line "R G B name" for each class, or names alone
+    classes.txt   a line "R G B name" for each class, or "number name", or names alone
     images/       the photographs
     labels/       a mask with the same stem, for any of them that you have labelled
 """
 
 import io
 import os
-import warnings
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -21,11 +20,11 @@ from PIL import Image
 from hybridlab._files import write_atomically
 from hybridlab.datasets._classes import quote, read_classes
 from hybridlab.datasets.dataset import Dataset, default_colours
-from hybridlab.datasets.numbering import check_numbering
-from hybridlab.images.masks import MAX_CLASSES, VOID_NUMBER, MaskReader, mask_png
+from hybridlab.datasets.numbering import check_numbering, find_numbering
+from hybridlab.images.masks import MAX_CLASSES, Numbering, mask_png
 from hybridlab.images.reading import is_litter, list_pictures, read_image, stem_key
 from hybridlab.images.resizing import resize_image, resize_scribbles, working_shape
-from hybridlab.images.void import VoidLike
+from hybridlab.images.void import VoidLike, void_texts
 from hybridlab.sites import VOID
 
 _MOST_PROBLEMS = 10  # reading stops once so many files have been refused
@@ -37,8 +36,8 @@ def load_folder(
     """Load a folder that holds ``images/``, ``labels/`` and ``classes.txt``.
 
     If ``classes.txt`` gives colours, masks are painted in them and black is void unless it is
-    listed. If it gives names alone, masks hold class numbers and 255 is void. Transparent pixels
-    are always void, and so is the whole of an image that has no mask.
+    listed. If not, masks hold class numbers and 255 is void, unless they hold only 0 and 255 and
+    there are two classes. Transparent pixels are always void, and so is an image that has no mask.
 
     Parameters
     ----------
@@ -93,6 +92,8 @@ def save_folder(dataset: Dataset, path: str | os.PathLike[str]) -> None:
 class ImageFolder:
     """A folder's classes and file names. Pictures are read only when asked for, one at a time.
 
+    Unless `void` is given, the masks are read as those that a model was `trained` on.
+
     Attributes
     ----------
     root : Path
@@ -101,22 +102,33 @@ class ImageFolder:
         From ``classes.txt``, or made up if it has none.
     files : list of (Path, Path or None)
         Each image and its mask.
+    suffix : str
+        What every mask's name adds to its image's stem, such as "_mask".
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, void: VoidLike = None) -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        void: VoidLike = None,
+        trained: Numbering | None = None,
+    ) -> None:
         self.root = root = Path(path).expanduser()
         layout = "Expected a folder that holds images/, labels/ and classes.txt."
         for folder in root, root / "images":
             if not folder.is_dir():
                 raise FileNotFoundError(f"There is no folder {folder}. {layout}")
-        self.classes, self._listed = read_classes(root / "classes.txt")
+        self._void, self._trained = void_texts(void), trained
+        self._listed = read_classes(
+            root / "classes.txt", self._void or (trained.void if trained else ())
+        )
+        self.classes, colours, _ = self._listed
         check_numbering(root, self.classes)
-        self.colours = default_colours(len(self.classes)) if self._listed is None else self._listed
-        self._masks = MaskReader(len(self.classes), self._listed, void)
+        self.colours = default_colours(len(self.classes)) if colours is None else colours
 
         problems: list[str] = []
         images = _by_stem(root / "images", problems)
-        masks = _by_stem(root / "labels", problems) if (root / "labels").exists() else {}
+        masks, self.suffix = masks_by_stem(root / "labels", images, problems)
         if not images:
             raise ValueError(f"{root / 'images'} holds no pictures")
         problems += [
@@ -127,13 +139,19 @@ class ImageFolder:
         _refuse(problems)
         self.files = [(image, masks.get(stem)) for stem, image in images.items()]
 
+    @cached_property
+    def numbering(self) -> Numbering:
+        """How the masks are to be read, which takes a look at all of them."""
+        masks = [mask for _, mask in self.files if mask]
+        return find_numbering(masks, self._listed, self._void, self._trained)
+
     def read(self, number: int) -> tuple[np.ndarray, np.ndarray]:
         """One image (height, width, 3) and its mask (height, width), at their own size."""
         image_file, mask_file = self.files[number]
         image = read_image(image_file)
         if mask_file is None:
             return image, np.full(image.shape[:2], VOID, dtype=np.int16)
-        mask = self._masks.read(mask_file, grey_is_number=self._grey)
+        mask = self.numbering.read(mask_file)
         if mask.shape != image.shape[:2]:
             problem = (
                 f"{mask_file} is {mask.shape[1]} x {mask.shape[0]} pixels, but {image_file} is "
@@ -147,9 +165,9 @@ class ImageFolder:
     def write(self, number: int, mask: np.ndarray) -> Path:
         """Replace one image's mask, or give it one, in the form that the folder's masks have."""
         image_file, file = self.files[number]
-        file = file or self.root / "labels" / f"{image_file.stem}.png"
-        colours = None if self._grey else self.colours
-        write_atomically(file, mask_png(mask, colours, numbers=self._masks.numbers))
+        file = file or self.root / "labels" / f"{image_file.stem}{self.suffix}.png"
+        colours = None if 1 in self.numbering.grey_channels else self.colours
+        write_atomically(file, mask_png(mask, colours, self.numbering.numbers))
         self.files[number] = image_file, file
         return file
 
@@ -158,6 +176,7 @@ class ImageFolder:
 
         After a bad file nothing more is yielded, but reading goes on to report others with it.
         """
+        _ = self.numbering  # a doubt about the whole folder is raised once, and not for each file
         problems: list[str] = []
         for number, (_, mask_file) in enumerate(self.files):
             if len(problems) > _MOST_PROBLEMS or not (mask_file or unlabelled):
@@ -169,8 +188,6 @@ class ImageFolder:
             if not problems:
                 yield pair
         _refuse(problems)
-        for doubt in self._doubts():
-            warnings.warn(f"{self.root / 'labels'}: {doubt}", stacklevel=2)
 
     def load(self, size: int | None = None) -> Dataset:
         """Read everything; see `load_folder`."""
@@ -184,42 +201,23 @@ class ImageFolder:
         names = [image_file.stem for image_file, _ in self.files]
         return Dataset(self.root.resolve().name, images, masks, names, self.classes, self.colours)
 
-    def _doubts(self) -> Iterator[str]:
-        """What may have been misread, though every mask that was read is valid."""
-        masks = self._masks
-        numbers, met = masks.numbers, {n for one in masks.seen for n in one}
-        beside_white = {n for one in masks.seen if VOID_NUMBER in one for n in one}
-        if beside_white | (masks.void_numbers & {0}) == {0, VOID_NUMBER}:
-            yield (
-                "some masks hold only 0 and 255, and 255 was read as no label. If it is a class, "
-                "give colours in classes.txt, as in `0 0 0 background` and `255 255 255 object`. "
-                "If it does mean no label, add --void 255 (in Python, void=255)."
-            )
-        elif numbers[-1] >= len(numbers) and met - {VOID_NUMBER} and numbers[-1] not in met:
-            yield (
-                f"the classes pass over the void numbers, so {self.classes[-1]!r} is "
-                f"{numbers[-1]}, which no mask holds. If classes.txt has a line for no label, "
-                "remove it, or the classes after it are one off."
-            )
-        if masks.recoloured:
-            first, second = masks.recoloured
-            yield (
-                f"{first.name} and {second.name} disagree on the colour of a class number. They "
-                "were read by number; if it is the colours that are right, write each line of "
-                "classes.txt as: R G B name"
-            )
 
-    @cached_property
-    def _grey(self) -> bool:
-        """Whether greyscale masks are class numbers, though the classes have colours.
-
-        One mask that can be read in no other way settles it for the whole folder.
-        """
-        for _, file in self.files:
-            with suppress(OSError, ValueError):  # a bad file is reported when its turn comes
-                if file and self._listed is not None and self._masks.holds_numbers(file):
-                    return True
-        return False
+def masks_by_stem(
+    folder: Path, photos: Collection[str], problems: list[str]
+) -> tuple[dict[str, Path], str]:
+    """A folder's masks by the `stem_key` of their photographs, and the suffix that all add."""
+    masks = _by_stem(folder, problems) if folder.exists() else {}
+    if not masks or any(stem in photos for stem in masks):
+        return masks, ""
+    stem = next(iter(masks.values())).stem
+    for separator in reversed(list(re.finditer(r"[\W_]", stem))):
+        suffix = stem[separator.start() :]
+        ending = stem_key(Path(f"{suffix}.png"))
+        if any(map(str.isalpha, suffix)) and all(key.endswith(ending) for key in masks):
+            paired = {key.removesuffix(ending): file for key, file in masks.items()}
+            if any(key in photos for key in paired):
+                return paired, suffix
+    return masks, ""
 
 
 def _by_stem(folder: Path, problems: list[str]) -> dict[str, Path]:

@@ -1,7 +1,8 @@
 """`compare`: your methods, or ours, on your data or ours, under the book's protocol."""
 
-import warnings
+import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from sklearn.base import clone
 
 from hybridlab._cache import cache_folder
 from hybridlab._checks import check_amount, check_integer
+from hybridlab._files import check_output
 from hybridlab.datasets import Dataset
 from hybridlab.experiments.catalogue import CATALOGUE
 from hybridlab.experiments.catalogue.datasets import DATASETS, fetch
@@ -19,11 +21,12 @@ from hybridlab.experiments.running.entries import Indices, Method, Source
 from hybridlab.experiments.running.runner import check_run, run_trials
 from hybridlab.experiments.running.splits import divide
 from hybridlab.experiments.running.trial import Trial
+from hybridlab.images.resizing import resize_image, resize_scribbles, working_shape
 from hybridlab.models import SiteModel
 from hybridlab.models.sitewise import SiteWise
 from hybridlab.sites import VOID
 
-_LARGE_IMAGE = 4 * 320 * 213  # pixels; the filters suit a quarter of this
+_SIZE = 320  # the width that the filters suit; an image with over twice that area is reduced
 
 
 def compare(
@@ -37,6 +40,7 @@ def compare(
     features: str | None = None,
     n_jobs: int = 1,
     out: str | Path | None = None,
+    force: bool = False,
 ) -> Record:
     """Train and score each method on the same splits, and return the record.
 
@@ -48,7 +52,8 @@ def compare(
         Each trial trains a copy, and seeds any ``random_state`` that is None.
     dataset : {"msrc9", "msrc21", "corel100", "corel-b", "scenes"} or Dataset
         A name gives the book's own splits, and the paper's figures in the tables. A `Dataset`
-        needs four labelled images, and is divided as `split_indices` describes.
+        needs four labelled images, and is divided as `split_indices` describes. Large images are
+        reduced to about 320 × 213, and scored at that size.
     splits : int
         How many splits, up to 1,000.
     seed : int
@@ -67,6 +72,8 @@ def compare(
         A folder for ``compare.json``, which `export` turns into tables and figures. Finished
         trials wait in its ``.trials``, or else in the cache, and are used again as long as the
         data, the method's settings and its source code are the same.
+    force : bool
+        Replace a ``compare.json`` that hybridlab did not write, or that has been edited.
 
     Examples
     --------
@@ -78,6 +85,8 @@ def compare(
     (2,)
     """
     check_run(splits, seed, n_jobs)
+    if out is not None:
+        check_output(Path(out) / "compare.json", force)
     if features is None:
         features = "classic" if isinstance(dataset, Dataset) else "ncut"
     _check_choice("features", features, CATALOGUE.features)
@@ -111,7 +120,7 @@ def compare(
         ratio = sizes[2] / sizes[0]
         record["own_data"] = {"title": data.title, "sizes": sizes, "test_to_train": ratio}
     if out is not None:
-        write_record(record, Path(out) / "compare.json")
+        write_record(record, Path(out) / "compare.json", force)
     return record
 
 
@@ -120,7 +129,8 @@ def split_indices(dataset: str | Dataset, split: int = 0, seed: int = 0) -> Indi
 
     These are the splits of `reproduce` and `compare`. A named data set has its own protocol. Of
     any other, a random half of the labelled images is the test set and a tenth of the rest is the
-    validation set. Images with no label at all are always for training.
+    validation set. Images with no label at all are for training. Copies of one picture, pixel for
+    pixel, count as one and stay together.
 
     Examples
     --------
@@ -156,16 +166,27 @@ def _thinnings(labels: str, amounts: Sequence[float], data: Dataset) -> list[tup
 
 def _source(dataset: str | Dataset) -> tuple[str, Source]:
     if isinstance(dataset, Dataset):
-        if len(dataset) and np.median([mask.size for mask in dataset.masks]) > _LARGE_IMAGE:
-            warnings.warn(
-                "the features suit images about 320 pixels across, and these are much larger; "
-                "load_folder(path, size=320) resizes them",
-                stacklevel=3,
-            )
-        return dataset.name, Source(dataset.title, partial(dataset.subset, slice(None)))
+        load = partial(_reduced(dataset).subset, slice(None))
+        return dataset.name, Source(dataset.title, load, originals=_originals(dataset))
     _check_choice("a dataset that is not a Dataset", dataset, DATASETS)
     fetch([dataset])
     return dataset, DATASETS[dataset]
+
+
+def _reduced(data: Dataset) -> Dataset:
+    images, masks = list(data.images), list(data.masks)
+    for i, mask in enumerate(masks):
+        shape = working_shape(mask.shape, _SIZE)
+        if mask.size > 2 * shape[0] * shape[1]:
+            images[i], masks[i] = resize_image(images[i], shape), resize_scribbles(mask, shape)
+    return replace(data, images=images, masks=masks)
+
+
+def _originals(data: Dataset) -> list[int]:
+    """For each image, the first that has the same pixels."""
+    first: dict[object, int] = {}
+    keys = ((image.shape, hashlib.sha256(image.tobytes()).digest()) for image in data.images)
+    return [first.setdefault(key, i) for i, key in enumerate(keys)]
 
 
 def _entries(methods: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, Method]]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hybridlab._files import write_atomically
+from hybridlab._files import write_outputs
 from hybridlab.experiments.running.entries import Run
 from hybridlab.experiments.running.fingerprints import versions
 
@@ -36,11 +36,11 @@ def make_record(name: str, runs: list[Run], classes: dict[str, Any], **options: 
     }
 
 
-def write_record(record: Record, path: Path) -> None:
+def write_record(record: Record, path: Path, force: bool = False) -> None:
     """Write JSON with one run to a line, replacing an older file only once the new one is whole."""
     head = json.dumps({key: value for key, value in record.items() if key != "runs"}, indent=1)
     runs = ",\n".join(f"  {json.dumps(run, separators=(',', ':'))}" for run in record["runs"])
-    write_atomically(path, f'{head[:-2]},\n "runs": [\n{runs}\n ]\n}}\n'.encode())
+    write_outputs({path: f'{head[:-2]},\n "runs": [\n{runs}\n ]\n}}\n'.encode()}, force)
 
 
 def load_record(name: str, folder: str | Path | None = None) -> Record:

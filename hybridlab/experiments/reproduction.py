@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from hybridlab._files import check_output
 from hybridlab.datasets import dilate_void
 from hybridlab.experiments.catalogue import CATALOGUE
 from hybridlab.experiments.catalogue.datasets import DATASETS, fetch
@@ -34,6 +35,7 @@ def reproduce(
     n_jobs: int = -1,
     quick: bool = False,
     out: str | Path = Path("results"),
+    force: bool = False,
 ) -> dict[str, Record]:
     """Run an experiment, print its tables, and write its record, tables and figures.
 
@@ -51,6 +53,8 @@ def reproduce(
         Run a small version on generated scenes, which needs no data.
     out : path
         The folder to write to. Finished trials wait in its ``.trials``, so a run can resume.
+    force : bool
+        Replace files there that hybridlab did not write, or that have been edited.
 
     Returns
     -------
@@ -64,6 +68,8 @@ def reproduce(
     if quick:
         _protect_full_runs(names, out)
         print(_QUICK)
+    for one in names:
+        check_output(out / f"{one}.json", force)
     out.mkdir(parents=True, exist_ok=True)
 
     plans = {one: plan(one, splits, int(seed), quick) for one in names}
@@ -84,15 +90,17 @@ def reproduce(
         runs = [run for trial in planned for run in results.get(trial, [])]
         record = records[one] = _record(one, runs, int(seed), quick)
         scores_only = [_scores_only(run) for run in record["runs"]]
-        write_record(record | {"runs": scores_only}, out / f"{one}.json")
-    write_reports(records, out)
+        write_record(record | {"runs": scores_only}, out / f"{one}.json", force)
+    write_reports(records, out, force)
     print(f"\nRecords, tables and figures are in {out}.")
     if quick:
         print(_QUICK)
     return records
 
 
-def export(name: str, folder: str | Path | None = None, *, out: str | Path) -> None:
+def export(
+    name: str, folder: str | Path | None = None, *, out: str | Path, force: bool = False
+) -> None:
     """Print a record's tables, and write them and its figures.
 
     Each table is written as Markdown, LaTeX and CSV. Each figure is written as PDF, SVG and PNG,
@@ -108,7 +116,9 @@ def export(name: str, folder: str | Path | None = None, *, out: str | Path) -> N
     folder : path or None
         Where the record is; None for the book's own.
     out : path
-        The folder to write to.
+        The folder to write to. What an earlier export of this name left there is removed.
+    force : bool
+        Replace files there that hybridlab did not write, or that have been edited.
     """
     names = PAPER_EXPERIMENTS if name == "all" else [name]
     records = {one: load_record(one, folder) for one in names}
@@ -121,7 +131,7 @@ def export(name: str, folder: str | Path | None = None, *, out: str | Path) -> N
             raise ValueError(f"{one}.json is damaged: something that every record has is missing")
     if "examples" in records and records["examples"]["format_version"] == FORMAT_VERSION:
         records["examples"] = _with_labellings(records["examples"])
-    write_reports(records, Path(out).expanduser())
+    write_reports(records, Path(out).expanduser(), force)
 
 
 def rerun_examples(dataset: str, seed: int = 0) -> Record:

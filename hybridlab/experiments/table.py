@@ -1,11 +1,11 @@
 """A table of text that can be printed, shown in a notebook, or saved in three formats."""
 
 import csv
+import io
 import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from string import Template
 
 import numpy as np
@@ -87,19 +87,19 @@ class Table:
             rows=" \\\\\n".join(line(row, 24, "t") for row in self.rows),
         )
 
-    def save(self, stem: Path) -> None:
-        """Write ``stem`` with the endings .md, .tex and .csv."""
-        stem.with_suffix(".md").write_text(self._repr_markdown_(), encoding="utf-8")
-        stem.with_suffix(".tex").write_text(self.latex(f"tab:{stem.name}"), encoding="utf-8")
-        self.save_csv(stem.with_suffix(".csv"))
+    def files(self, stem: str) -> dict[str, bytes]:
+        """The table as Markdown, LaTeX and CSV, by file name."""
+        texts = {"md": self._repr_markdown_(), "tex": self.latex(f"tab:{stem}"), "csv": self.csv()}
+        return {f"{stem}.{ending}": text.encode() for ending, text in texts.items()}
 
-    def save_csv(self, path: Path) -> None:
-        """Write one number to a cell, and text so that a spreadsheet reads it as text."""
+    def csv(self) -> str:
+        """One number to a cell, and text such that a spreadsheet reads it as UTF-8 text."""
         columns = []
         for (name, *cells), numeric in zip(self._columns(), self._numeric(), strict=True):
             columns += _numbers(name, cells) if numeric else [[name, *cells]]
-        with path.open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows(map(_as_text, row) for row in zip(*columns, strict=True))
+        file = io.StringIO()
+        csv.writer(file).writerows(map(_as_text, row) for row in zip(*columns, strict=True))
+        return "\ufeff" + file.getvalue()
 
     def _columns(self) -> list[tuple[str, ...]]:
         return list(zip(self.header, *self.rows, strict=True))
@@ -109,14 +109,11 @@ class Table:
         return [all(_NUMBER.fullmatch(cell) for cell in column[1:] if cell) for column in columns]
 
 
-def save_caption(stem: Path, caption: str) -> None:
-    """Write the LaTeX and the Markdown that show the figure ``stem`` above its caption."""
-    latex = _LATEX_FIGURE.substitute(
-        stem=stem.name, caption=caption.translate(str.maketrans(_LATEX))
-    )
-    stem.with_suffix(".tex").write_text(latex, encoding="utf-8")
-    markdown = f"![]({stem.name}.png)\n\n*{_markdown(caption)}*\n"
-    stem.with_suffix(".md").write_text(markdown, encoding="utf-8")
+def caption_files(stem: str, caption: str) -> dict[str, bytes]:
+    """The LaTeX and the Markdown that show the figure ``stem`` above its caption, by file name."""
+    latex = _LATEX_FIGURE.substitute(stem=stem, caption=caption.translate(str.maketrans(_LATEX)))
+    markdown = f"![]({stem}.png)\n\n*{_markdown(caption)}*\n"
+    return {f"{stem}.tex": latex.encode(), f"{stem}.md": markdown.encode()}
 
 
 def _markdown(text: str) -> str:

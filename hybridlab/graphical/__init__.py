@@ -5,7 +5,7 @@ from hybridlab.graphical.builders import grid_edges, grid_network, pairwise_netw
 from hybridlab.graphical.classifiers.logistic import LogisticRegression
 from hybridlab.graphical.classifiers.naive_bayes import NaiveBayes
 from hybridlab.graphical.factor import Factor
-from hybridlab.graphical.formats.bif import read_bif
+from hybridlab.graphical.formats.bif import read_bif, write_bif
 from hybridlab.graphical.formats.uai import read_evidence, read_uai, write_uai
 from hybridlab.graphical.inference.belief import Beliefs, pairwise_beliefs
 from hybridlab.graphical.inference.cuts import alpha_expansion, graph_cut
@@ -56,5 +56,6 @@ __all__ = [
     "read_uai",
     "topic_marginals",
     "viterbi",
+    "write_bif",
     "write_uai",
 ]

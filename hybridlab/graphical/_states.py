@@ -1,6 +1,8 @@
-"""A variable's states: ``range(k)``, or a list of k names. Either way, they count from 0."""
+"""A variable's states: ``range(k)``, or a list of k names, or of k whole numbers such as years."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,49 @@ from hybridlab._checks import check_ordered
 
 StateNames = Mapping[Any, Sequence]
 
+_TRUTHS = {"false": 0, "true": 1, "no": 0, "yes": 1}
 
-def check_names(states: StateNames, sizes: Mapping[Any, int] | None = None) -> dict[Any, list[str]]:
+
+class Distribution(np.ndarray):
+    """An array of probabilities that prints its states' names, and can be indexed by them.
+
+    Whatever is computed from it is an ordinary array.
+    """
+
+    states: Sequence = ()
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, str):
+            index = state_number("the distribution", index, self.states)
+        return self.view(np.ndarray)[index]
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def __repr__(self) -> str:
+        if not 0 < len(self.states) <= 1000:
+            return repr(self.view(np.ndarray))
+        pairs = zip(self.states, self.tolist(), strict=True)
+        return "[" + ", ".join(f"{name}: {p:.6g}" for name, p in pairs) + "]"
+
+    def __str__(self) -> str:
+        return repr(self) if self.states else str(self.view(np.ndarray))
+
+
+def named(probabilities: np.ndarray, states: Sequence) -> np.ndarray:
+    """Give an array its states' names, if they have any."""
+    if isinstance(states, range):
+        return probabilities
+    result = probabilities.view(Distribution)
+    result.states = states
+    return result
+
+
+def check_names(states: StateNames, sizes: Mapping[Any, int] | None = None) -> dict[Any, list]:
     """Return the lists of names, leaving out ranges. They must fit ``sizes``, if that is given."""
     if not isinstance(states, Mapping):
         raise ValueError("states must be a dict that gives each variable a list of names")
-    named = {}
+    lists: dict[Any, list] = {}
     for variable, names in states.items():
         what = f"the states of {variable!r}"
         check_ordered(what, names)
@@ -28,10 +67,16 @@ def check_names(states: StateNames, sizes: Mapping[Any, int] | None = None) -> d
             )
         if isinstance(names, range) and names == range(len(names)):
             continue
-        if not all(isinstance(name, str) for name in names) or len(set(names)) != len(names):
-            raise ValueError(f"{what} must be different strings, not {_listed(list(names))}")
-        named[variable] = [str(name) for name in names]
-    return named
+        kind = int if all(isinstance(name, Integral) for name in names) else str
+        if len(set(names)) < len(names) or not (
+            kind is int or all(isinstance(name, str) for name in names)
+        ):
+            raise ValueError(
+                f"{what} must be different strings or whole numbers, not {_listed(list(names))}"
+            )
+        if list(names) != list(range(len(names))):
+            lists[variable] = [kind(name) for name in names]
+    return lists
 
 
 def merge(sources: Iterable[StateNames]) -> dict[Hashable, Sequence]:
@@ -54,18 +99,39 @@ def merge(sources: Iterable[StateNames]) -> dict[Hashable, Sequence]:
 
 
 def state_number(variable: Hashable, value: Any, states: Sequence) -> int:
-    """Return the number of a state that is given by its name or by its number."""
-    named = not isinstance(states, range)
-    if named and isinstance(value, str) and value in states:
-        return states.index(value)
-    if isinstance(value, str) or np.ndim(value) != 0 or value not in range(len(states)):
-        allowed = _listed(states) if named else f"0 to {len(states) - 1}"
-        raise ValueError(f"variable {variable!r} takes the values {allowed}, not {value!r}")
-    number = int(value)
-    # Among the states "1", "2", "3" the number 1 could mean either of two, and True is not "yes".
-    truth = isinstance(value, bool | np.bool_)
-    if named and (truth or (str(number) in states and states[number] != str(number))):
-        raise ValueError(f"{value!r} is ambiguous for {variable!r}; use one of {_listed(states)}")
+    """Return the position of a state. If the states are strings, that may stand for its name."""
+    counted, is_number = isinstance(states, range), isinstance(value, Real | np.bool_)
+    if not counted and np.ndim(value) == 0:
+        if (is_number or isinstance(value, str)) and value in states:
+            return states.index(value)
+        if is_number and isinstance(states[0], str) and value in range(len(states)):
+            return _position(variable, value, states)
+        texts = [tidy(str(name)) for name in states]
+        if texts.count(text := tidy(str(value))) == 1:
+            return texts.index(text)
+    elif counted and np.ndim(value) == 0 and not isinstance(value, str) and value in states:
+        return int(value)
+    allowed = f"0 to {len(states) - 1}" if counted else _listed(states)
+    raise ValueError(f"variable {variable!r} takes the values {allowed}, not {value!r}")
+
+
+def tidy(name: str) -> str:
+    """A name with single spaces inside it, none around it, and its accents in one encoding."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def _position(variable: Hashable, value: Any, names: Sequence[str]) -> int:
+    """Read a number as a position, unless it could as well mean another of these names."""
+    number, is_boolean = int(value), isinstance(value, bool | np.bool_)
+    meant = [
+        k
+        for k, name in enumerate(names)
+        if name == str(number) or _TRUTHS.get(name.lower()) == number
+    ]
+    if is_boolean and len(meant) == 1:
+        return meant[0]
+    if is_boolean or meant not in ([], [number]):
+        raise ValueError(f"{value!r} is ambiguous for {variable!r}; use one of {_listed(names)}")
     return number
 
 

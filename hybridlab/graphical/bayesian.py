@@ -9,9 +9,8 @@ network too, and uses the same engines for inference.
 
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -19,9 +18,13 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from hybridlab._checks import check_amount, check_integer, check_ordered
-from hybridlab.graphical._states import StateNames, check_names, merge, state_number
+from hybridlab.graphical._columns import MISSING, read_column
+from hybridlab.graphical._states import StateNames, check_names, merge
+from hybridlab.graphical.classifiers.counting import frequencies
 from hybridlab.graphical.factor import MAX_ENTRIES, Factor, State, Variable
-from hybridlab.graphical.inference.samples import missed_state
+from hybridlab.graphical.inference.ordering import TooLargeError
+from hybridlab.graphical.inference.samples import disagreement
+from hybridlab.graphical.learning import learn_counts
 from hybridlab.graphical.network import MarkovNetwork
 
 Parents = Mapping[Any, Sequence]
@@ -34,7 +37,8 @@ class BayesianNetwork(MarkovNetwork):
     """A distribution given by conditional probability tables. In a notebook it draws itself.
 
     It answers every query that a :class:`MarkovNetwork` does; ``log_partition(evidence)`` is
-    log P(evidence). ``markov_blanket``, ``cliques`` and ``separated`` use the moral graph.
+    log P(evidence). Exact queries leave out the variables that they do not need.
+    ``markov_blanket``, ``cliques`` and ``separated`` use the moral graph.
 
     Parameters
     ----------
@@ -54,7 +58,7 @@ class BayesianNetwork(MarkovNetwork):
     ...     states={"rain": ["yes", "no"], "grass": ["wet", "dry"]},
     ... )
     >>> network.marginals({"grass": "wet"})["rain"]
-    array([0.6, 0.4])
+    [yes: 0.6, no: 0.4]
     """
 
     _directed = True
@@ -74,11 +78,11 @@ class BayesianNetwork(MarkovNetwork):
             cycle = " -> ".join(repr(name) for name in error.args[1])
             raise ValueError(f"the arrows form a cycle: {cycle}") from None
 
-        given = {name: _factor(name, self._parents[name], tables[name]) for name in tables}
+        names = check_names(states or {})
+        given = {name: _factor(name, self._parents[name], tables[name], names) for name in tables}
         sizes = {name: factor.values.shape[-1] for name, factor in given.items()}
         numbered = {name: range(size) for name, size in sizes.items()}
         known = merge([numbered, check_names(states or {}, sizes)])
-        factors = []
         for name, factor in given.items():
             shape = tuple(sizes[member] for member in factor.variables)
             if factor.values.shape != shape:
@@ -86,6 +90,9 @@ class BayesianNetwork(MarkovNetwork):
                     f"the table of {name!r} must have shape {shape}, for the states of "
                     f"{list(factor.variables)}, not {factor.values.shape}"
                 )
+        known = merge([known, *(factor.states for factor in given.values())])
+        factors = []
+        for factor in given.values():
             check_rows(factor.variables, factor.values, known)
             rows = factor.values / factor.values.sum(axis=-1, keepdims=True)
             factors.append(Factor(factor.variables, rows))
@@ -117,12 +124,7 @@ class BayesianNetwork(MarkovNetwork):
         the paths: keep those variables and their ancestors, moralise, and look for separation.
         """
         first, second, observed = self._as_set(x), self._as_set(y), self._as_set(given)
-        kept = first | second | observed
-        waiting = list(kept)
-        while waiting:
-            new = set(self._parents[waiting.pop()]) - kept
-            kept |= new
-            waiting += new
+        kept = self._ancestors(first | second | observed)
         moral = MarkovNetwork(table for name, table in self.tables.items() if name in kept)
         return moral.separated(first, second, observed)
 
@@ -170,9 +172,9 @@ class BayesianNetwork(MarkovNetwork):
         ----------
         evidence : dict, optional
         method : {"exact", "likelihood_weighting", "gibbs", "bp"}
-            Likelihood weighting takes the setting ``n_samples``, by default 10,000. It gives a
-            RuntimeWarning if the weights are worth fewer than 30 samples, or if they miss a state
-            that another engine finds probable. For the rest see :meth:`MarkovNetwork.marginals`.
+            Likelihood weighting takes the setting ``n_samples``, by default 10,000. It raises
+            ValueError if a few samples hold the weight, or if another engine shows the result to
+            be wrong. For the rest see :meth:`MarkovNetwork.marginals`.
         random_state : None, int or numpy.random.Generator
         """
         if method == "likelihood_weighting":
@@ -181,7 +183,12 @@ class BayesianNetwork(MarkovNetwork):
             raise ValueError(
                 f"method must be 'exact', 'likelihood_weighting', 'gibbs' or 'bp', not {method!r}"
             )
-        return super().marginals(evidence, method=method, random_state=random_state, **settings)
+        try:
+            return super().marginals(evidence, method=method, random_state=random_state, **settings)
+        except TooLargeError:  # each variable alone needs only its own and the evidence's ancestors
+            last_first = reversed(self._parents_first)  # so that a refusal comes early
+            alone = {name: self.joint([name], evidence, **settings) for name in last_first}
+            return self._named(alone[name].values.copy() for name in self.variables)
 
     @classmethod
     def from_data(
@@ -192,51 +199,63 @@ class BayesianNetwork(MarkovNetwork):
         states: StateNames | None = None,
         pseudo_count: float = 1.0,
     ) -> Self:
-        """Learn the tables by counting: P(x | parents) ∝ N(parents, x) + pseudo_count.
+        """Learn the tables by counting, P(x | parents) ∝ N(parents, x) + pseudo_count, or by EM.
 
         Parameters
         ----------
         parents : dict
             Each variable's list of parents. Only the variables that it mentions are used.
         data : dict or pandas.DataFrame
-            A column for each variable, of names or of numbers from 0, with none missing.
+            A column for each variable, of names, whole numbers or booleans. None, NaN, a blank and
+            a masked value are gaps. EM fills them in, on the assumption that they fell at random.
         states : dict, optional
-            The names of the states. By default they are those in the data, sorted; a column of
-            numbers gets the states from 0 to its largest.
+            Each variable's states. By default they are a categorical column's categories, or else
+            the values that occur, sorted. Give ``range(k)`` for all the numbers below k.
         pseudo_count : float
             1 is Laplace smoothing. 0 is maximum likelihood, which says nothing of parents' states
             that never occur together: those rows are uniform, with a RuntimeWarning.
 
         Examples
         --------
-        >>> data = {"coin": ["heads", "heads", "tails"]}
+        >>> data = {"coin": ["heads", "heads", None, "tails"]}
         >>> BayesianNetwork.from_data({"coin": []}, data).marginals()["coin"]
-        array([0.6, 0.4])
+        [heads: 0.6, tails: 0.4]
         """
         check_amount("pseudo_count", pseudo_count)
         families = _families(parents)
-        known, columns = _number_columns(data, list(families), states or {})
-        shapes = {v: [len(known[u]) for u in (*families[v], v)] for v in families}
-        if sum(math.prod(shape) for shape in shapes.values()) > MAX_ENTRIES:
+        known, cases = _read_cases(data, list(families), states or {})
+        sizes = [len(known[name]) for name in families]
+        column = {name: i for i, name in enumerate(families)}
+        members = [[column[u] for u in (*families[v], v)] for v in families]
+        if sum(math.prod(sizes[i] for i in family) for family in members) > MAX_ENTRIES:
             raise ValueError(
                 f"the tables would have more than the limit of {MAX_ENTRIES:,} entries"
             )
 
         tables = {}
-        for name, shape in shapes.items():
-            counts = np.full(shape, float(pseudo_count))
-            cells = tuple(columns[member] for member in (*families[name], name))
-            np.add.at(counts, cells, 1)
-            unseen = counts.sum(axis=-1) == 0
-            if unseen.any():
-                message = f"the data has no case for {unseen.sum()} of the rows of {name!r}"
+        learned = learn_counts(cases, members, sizes, pseudo_count)
+        for name, counts in zip(families, learned, strict=True):
+            if pseudo_count == 0 and (unseen := np.sum(counts.sum(axis=-1) == 0)):
+                message = f"the data has no case for {unseen} of the rows of {name!r}"
                 warnings.warn(f"{message}, which are left uniform", RuntimeWarning, stacklevel=2)
-                counts[unseen] = 1
-            tables[name] = counts / counts.sum(axis=-1, keepdims=True)
+            tables[name] = frequencies(counts, pseudo_count)
         return cls(families, tables, states=known)
 
     def __repr__(self) -> str:
         return f"<BayesianNetwork: {len(self.variables)} variables, {len(self.edges)} arrows>"
+
+    def _ancestors(self, names: Iterable[Variable]) -> set[Variable]:
+        """These variables, their parents, their parents' parents, and so on."""
+        found = set(names)
+        waiting = list(found)
+        while waiting:
+            new = set(self._parents[waiting.pop()]) - found
+            found |= new
+            waiting += new
+        return found
+
+    def _barren(self, needed: Sequence[int]) -> set[int]:
+        return set(self._numbers(set(self.variables) - self._ancestors(self._names(needed))))
 
     def _forward(
         self, n_samples: int, evidence: State | None, random_state: Seed
@@ -279,13 +298,16 @@ class BayesianNetwork(MarkovNetwork):
             marginals[name] = totals / totals.sum()
 
         effective_size = 1 / np.sum(weights**2)
-        problem = missed_state(marginals, effective_size, self._given(evidence))
-        if effective_size < 30:
-            problem = f"its effective sample size is {effective_size:.0f}"
+        if effective_size < max(30, min(400, n_samples / 25)):
+            problem: str | None = f"its effective sample size is {effective_size:.0f}"
+        else:
+            problem = disagreement(marginals, n_samples, self._given(evidence))
         if problem:
-            message = f"likelihood weighting is unreliable ({problem}); try more n_samples"
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
-        return marginals
+            raise ValueError(
+                f"likelihood weighting is unreliable ({problem}). Try method='exact' or more "
+                "n_samples, or call likelihood_weighting() to see the samples"
+            )
+        return self._named(marginals.values())
 
 
 class RowError(ValueError):
@@ -328,40 +350,30 @@ def _families(parents: Parents) -> dict[Variable, tuple]:
     return roots | families
 
 
-def _factor(child: Variable, parents: tuple, table: ArrayLike) -> Factor:
+def _factor(child: Variable, parents: tuple, table: ArrayLike, names: StateNames) -> Factor:
+    family = [*parents, child]
+    # The labels of a pandas table are matched to the names. Other tables are named afterwards.
+    labelled = {v: names[v] for v in family if v in names and hasattr(table, "axes")}
     try:
-        return Factor([*parents, child], table)
+        return Factor(family, table, states=labelled)
     except (TypeError, ValueError) as error:
         raise ValueError(f"in the table of {child!r}: {error}") from None
 
 
-def _number_columns(
+def _read_cases(
     data: Any, variables: list[Variable], states: StateNames
-) -> tuple[dict[Variable, Sequence], dict[Variable, np.ndarray]]:
-    """Return each variable's states, and its column with each state as a number."""
-    known: dict[Variable, Sequence] = dict(states) | check_names(states)
-    columns = {}
+) -> tuple[dict[Variable, Sequence], np.ndarray]:
+    """Return each variable's states, and the data as positions, (n_cases, n_variables)."""
+    names = check_names(states)
+    known: dict[Variable, Sequence] = {v: names.get(v, range(len(states[v]))) for v in states}
+    columns = []
     for name in variables:
         if not hasattr(data, "keys") or name not in data:
             raise ValueError(f"data must be a dict or DataFrame with a column for {name!r}")
-        column = np.asarray(data[name], dtype=object)
-        if column.ndim != 1:
-            raise ValueError(f"the column for {name!r} must be a list of states")
-        seen = dict.fromkeys(column)
-        for value in seen:
-            whole = isinstance(value, Real) and 0 <= float(value) < 2**31 and value % 1 == 0
-            if not (isinstance(value, str) or whole):
-                raise ValueError(
-                    f"the column for {name!r} holds {value!r}, but each value must be a state's "
-                    "name or number, with none missing"
-                )
-        if name not in known:
-            names = sorted(str(value) for value in seen if isinstance(value, str))
-            if not seen or 0 < len(names) < len(seen):
-                raise ValueError(f"the column for {name!r} is empty, or mixes names and numbers")
-            known[name] = names or range(int(max(seen)) + 1)
-        number = {value: state_number(name, value, known[name]) for value in seen}
-        columns[name] = np.array([number[value] for value in column], dtype=np.intp)
-    if len({len(column) for column in columns.values()}) > 1:
+        known[name], column = read_column(name, data[name], known.get(name))
+        if len(column) and (column == MISSING).all():
+            raise ValueError(f"the column for {name!r} has no values, so nothing can be learned")
+        columns.append(column)
+    if len({len(column) for column in columns}) > 1:
         raise ValueError("the columns of the data differ in length")
-    return known, columns
+    return known, np.array(columns, dtype=np.intp, ndmin=2).T

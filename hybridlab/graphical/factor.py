@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hybridlab._checks import check_ordered
+from hybridlab.graphical._columns import read_column
 from hybridlab.graphical._display import factor_table
 from hybridlab.graphical._states import StateNames, check_names, merge, state_number
 
@@ -30,7 +31,8 @@ class Factor:
     variables : sequence of hashable
         Names, in the order of the axes. A variable with k states takes the values 0 to k - 1.
     values : array-like with one axis per variable
-        Finite and non-negative. Zero rules a state out.
+        Finite and non-negative. Zero rules a state out. The labels of a pandas Series or
+        DataFrame say which state each entry belongs to.
     states : dict, optional
         For some or all of the variables, a list of strings that name the k states.
 
@@ -62,9 +64,13 @@ class Factor:
             )
         if not (table.min() >= 0 and table.max() < np.inf):
             raise ValueError(f"the factor on {list(names)} must be finite and non-negative")
+        sizes = dict(zip(names, table.shape, strict=True))
+        self._state_names = check_names(states, sizes) if states else {}
+        for axis, labels in enumerate(getattr(values, "axes", ())):  # those of pandas
+            if labels.dtype == bool or list(labels) != list(range(len(labels))):
+                table = table.take(self._in_order(names[axis], labels), axis)
         table.flags.writeable = False
         self._variables, self._values = names, table
-        self._state_names = check_names(states, self.cardinalities) if states else {}
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -146,6 +152,17 @@ class Factor:
 
     def _repr_html_(self) -> str:
         return factor_table(self.states, self.values)
+
+    def _in_order(self, variable: Variable, labels: Any) -> np.ndarray:
+        """Where each state is among an axis's labels, which name the states if nothing else has."""
+        given = self._state_names.get(variable)
+        if given is None and all(isinstance(label, str) for label in labels):
+            given = list(labels)
+        states, positions = read_column(variable, labels, given)
+        if sorted(positions) != list(range(len(states))):
+            raise ValueError(f"the labels {list(labels)} must give each state of {variable!r} once")
+        self._state_names |= check_names({variable: states})
+        return positions.argsort()
 
 
 def align(table: np.ndarray, variables: tuple, onto: tuple) -> np.ndarray:

@@ -7,13 +7,14 @@ and takes logs, then hands the result to one of three engines: variable eliminat
 sampling or belief propagation.
 """
 
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
+from hybridlab.graphical._states import named
 from hybridlab.graphical._structure import Structure
 from hybridlab.graphical.factor import MAX_ENTRIES, Factor, State, Variable
 from hybridlab.graphical.inference import belief, constraints, gibbs, ordering
@@ -28,7 +29,8 @@ class MarkovNetwork(Structure):
     """A distribution proportional to a product of factors. In a notebook it draws itself.
 
     Throughout, ``evidence`` is a dict from variables to their observed states, each given by its
-    name or its number. Evidence of probability zero raises ValueError.
+    name or its position. Evidence of probability zero raises ValueError. Probabilities come as
+    arrays in the order of ``states``; where those have names, the arrays print them.
 
     Parameters
     ----------
@@ -67,8 +69,8 @@ class MarkovNetwork(Structure):
         evidence : dict, optional
             An observed variable gets all its probability on the observed value.
         method : {"exact", "gibbs", "bp"}
-            The last two give a RuntimeWarning if the messages do not settle, if R-hat exceeds 1.1,
-            or if the chains seldom visit a state that another engine finds probable.
+            The last two raise ValueError if the messages do not settle, or if the chains have not
+            mixed. :meth:`gibbs` and :meth:`belief_propagation` return whatever they find.
         random_state : None, int or numpy.random.Generator
             Used by "gibbs" alone.
         **settings
@@ -76,20 +78,22 @@ class MarkovNetwork(Structure):
             :meth:`belief_propagation`.
         """
         if method == "exact":
-            marginals = self._eliminate(evidence, settings).marginals()
-            return dict(zip(self.variables, marginals, strict=True))
+            return self._named(self._eliminate(evidence, settings).marginals())
         if method == "gibbs":
             chains = self.gibbs(evidence, random_state=random_state, **settings)
-            problem = mixing_problem(chains, self._given(evidence))
-            if problem:
-                message = f"the Gibbs chains have not mixed ({problem}); try more n_sweeps"
-                warnings.warn(message, RuntimeWarning, stacklevel=2)
+            if problem := mixing_problem(chains, self._given(evidence)):
+                raise ValueError(
+                    f"the Gibbs chains have not mixed ({problem}). Try method='exact' or more "
+                    "n_sweeps, or call gibbs() to see the chains"
+                )
             return chains.marginals
         if method == "bp":
             beliefs = self.belief_propagation(evidence, **settings)
             if not beliefs.converged:
-                message = "belief propagation has not converged; try damping or more max_rounds"
-                warnings.warn(message, RuntimeWarning, stacklevel=2)
+                raise ValueError(
+                    "belief propagation has not converged. Try damping or more max_rounds, or "
+                    "call belief_propagation() to see where it stopped"
+                )
             return beliefs.marginals
         raise ValueError(f"method must be 'exact', 'gibbs' or 'bp', not {method!r}")
 
@@ -115,7 +119,7 @@ class MarkovNetwork(Structure):
             Refuse, before any arithmetic, to build a larger table, or 16 times as much in all.
         """
         settings = {"order": order, "max_entries": max_entries}
-        return float(self._eliminate(evidence, settings).result)
+        return float(self._eliminate(evidence, settings, prune=True).result)
 
     def joint(
         self, variables: Any = None, evidence: State | None = None, **settings: Any
@@ -127,7 +131,7 @@ class MarkovNetwork(Structure):
         if variables is None:
             variables = list(self.variables)
         keep = self._in_order("the variables of a joint distribution", variables)
-        log_table = self._eliminate(evidence, settings, keep=keep).result
+        log_table = self._eliminate(evidence, settings, keep=keep, prune=True).result
         states = {name: self._states[name] for name in self._names(keep)}
         return Factor(list(states), softmax(log_table), states=states)
 
@@ -173,7 +177,7 @@ class MarkovNetwork(Structure):
         others = {name: state[name] for name in blanket}
         factors = [factor.reduce(others) for factor in self._touching[self._number[variable]]]
         alone = MarkovNetwork(factors, {variable: self._sizes[variable]})
-        return softmax(alone._given(None).unary[0])
+        return named(softmax(alone._given(None).unary[0]), self._states[variable])
 
     def gibbs(
         self,
@@ -216,7 +220,7 @@ class MarkovNetwork(Structure):
             if missing := [self.variables[i] for i in free if i not in values]:
                 raise ValueError(f"initial gives no value for {missing[:5]}")
             start = np.array([values[i] for i in range(len(values))], dtype=np.intp)
-        return gibbs.sample(
+        chains = gibbs.sample(
             model,
             self.cardinalities,
             free,
@@ -229,6 +233,7 @@ class MarkovNetwork(Structure):
             n_jobs=n_jobs,
             random_state=random_state,
         )
+        return replace(chains, states=self.states)
 
     def belief_propagation(
         self,
@@ -251,7 +256,8 @@ class MarkovNetwork(Structure):
             ``λ log(old) + (1 - λ) log(new)``. :func:`pairwise_beliefs` averages the messages
             themselves, where it can. The two rules have the same fixed points.
         tol : float
-            Stop once no message changes by this fraction in a round.
+            Stop once no message changes by this fraction in a round, save for entries that are
+            falling to 0 in a state that the beliefs have already ruled out.
         schedule : {"sequential", "parallel"}
             A sequential round passes messages inwards and then outwards, always using the newest,
             and so solves a tree. A parallel round computes them all from the previous round's.
@@ -261,13 +267,28 @@ class MarkovNetwork(Structure):
         if hard.scopes:  # messages alone can miss a contradiction, so look for a possible state
             constraints.possible_state(hard, np.random.default_rng(0))
         found = belief.propagate(model, max_rounds, damping, tol, schedule)
-        marginals = dict(zip(self.variables, found.marginals, strict=True))
-        return Beliefs(marginals, found.converged, found.residuals)
+        return Beliefs(self._named(found.marginals), found.converged, found.residuals)
 
-    def _given(self, evidence: State | None) -> LogModel:
-        """Number the variables, apply the evidence and take logs."""
+    def _named(self, marginals: Iterable[np.ndarray]) -> dict[Variable, np.ndarray]:
+        pairs = zip(self._states.items(), marginals, strict=True)
+        return {name: named(p, states) for (name, states), p in pairs}
+
+    def _given(self, evidence: State | None, asked: Sequence[int] | None = None) -> LogModel:
+        """Number the variables, apply the evidence and take logs.
+
+        Given the variables that are ``asked`` about, fix those that cannot matter, and drop their
+        factors.
+        """
+        observed = self._numbered(evidence)
+        barren = set() if asked is None else self._barren([*asked, *observed])
         factors = [(self._numbers(factor.variables), factor.values) for factor in self.factors]
-        return apply_evidence(list(self._sizes.values()), factors, self._numbered(evidence))
+        factors = [(scope, table) for scope, table in factors if barren.isdisjoint(scope)]
+        fixed = dict.fromkeys(barren, 0) | observed
+        return apply_evidence(list(self._sizes.values()), factors, fixed)
+
+    def _barren(self, needed: Sequence[int]) -> set[int]:
+        """The variables whose factors sum to 1, whatever the others are. Only arrows can tell."""
+        return set()
 
     def _order(self, order: Any) -> list[int]:
         names = [] if order is None else list(order)
@@ -280,11 +301,12 @@ class MarkovNetwork(Structure):
         settings: dict[str, Any],
         keep: Sequence[int] = (),
         combine: np.ufunc = np.logaddexp,
+        prune: bool = False,
     ) -> Elimination:
         """Plan the whole order before building any table, and then follow it."""
         if unknown := sorted(set(settings) - {"order", "max_entries"}):
             raise TypeError(f"exact inference takes order and max_entries, not {unknown}")
-        model = self._given(evidence)
+        model = self._given(evidence, keep if prune else None)
         first = self._order(settings.get("order"))
         steps = ordering.plan(model, settings.get("max_entries", MAX_ENTRIES), first, keep)
         return Elimination(model, steps, keep, combine)

@@ -7,7 +7,6 @@ Besides Pillow's own entries, a picture's ``info`` may hold:
 
     "deep"       the file had more than 8 bits for a sample
     "booleans"   it is a NumPy array of booleans, which tifffile stores with True as black
-    "ignored"    what else the file holds, in words
 """
 
 from contextlib import suppress
@@ -50,19 +49,19 @@ class Unusable(Exception):
     """The file may be sound, but cannot be used. The message goes on from the file's name."""
 
 
-def decode(file: BinaryIO, modes: tuple[str, ...] = ()) -> Image.Image:
-    """Decode a picture. If it has none of the given `modes`, its header may be all that is read."""
+def decode(file: BinaryIO) -> Image.Image:
+    """Decode a picture, or raise `Unusable` or the decoder's own error."""
     is_tiff = file.read(2) in (b"II", b"MM")
     file.seek(0)
-    return _decode_tiff(file) if is_tiff else _decode_by_pillow(file, modes)
+    return _decode_tiff(file) if is_tiff else _decode_by_pillow(file)
 
 
-def _decode_by_pillow(file: BinaryIO, modes: tuple[str, ...] = ()) -> Image.Image:
+def _decode_by_pillow(file: BinaryIO) -> Image.Image:
     picture = Image.open(file, formats=_FORMATS)
     if picture.width * picture.height > MAX_PIXELS:
         raise Unusable(TOO_LARGE)
-    if modes and picture.mode not in modes:
-        return picture
+    if picture.format in ("GIF", "PNG", "WEBP") and getattr(picture, "is_animated", False):
+        raise Unusable("is an animation; save each of its pictures as a file of its own")
     picture.info["deep"] = picture.format == "PNG" and ";16" in str(picture.tile)
     picture.load()
     orientation = None
@@ -82,7 +81,10 @@ def _decode_tiff(file: BinaryIO) -> Image.Image:
         page = tiff.pages.first
         if page.imagewidth * page.imagelength * page.imagedepth > MAX_PIXELS:
             raise Unusable(TOO_LARGE)
-        ignored = _what_is_ignored(tiff)
+        _check_is_one_picture(tiff)
+        ends = np.add(page.dataoffsets, page.databytecounts)
+        if ends.max(initial=0) > tiff.filehandle.size:  # a decoder may fill the rest with black
+            raise Unusable("is damaged: it is cut short")
         if (
             page.photometric in _N_COLOURS
             and page.compression in _TIFFFILE_UNPACKS
@@ -95,12 +97,11 @@ def _decode_tiff(file: BinaryIO) -> Image.Image:
         inverted = page.photometric == PHOTOMETRIC.MINISWHITE
         picture.info["booleans"] = inverted and picture.mode == "1" and tiff.is_shaped
         picture.info["deep"] = np.max(page.bitspersample) > 8
-        picture.info["ignored"] = ignored
         return picture
 
 
-def _what_is_ignored(tiff: tifffile.TiffFile) -> str:
-    """Say what there is besides the first picture. Channels that are not colours are refused."""
+def _check_is_one_picture(tiff: tifffile.TiffFile) -> None:
+    """Refuse a stack, or channels that are not colours. Any beside red, green and blue may stay."""
     page, series = tiff.pages.first, tiff.series[0]
     n_pages = series.size // max(page.size, 1)
     paged_channels = (
@@ -116,8 +117,10 @@ def _what_is_ignored(tiff: tifffile.TiffFile) -> str:
         )
     n_pictures = n_pages * page.imagedepth
     if n_pictures > 1:
-        return f"is a stack of {n_pictures:,} pictures, and only the first was read"
-    return "has channels besides its colours, and they were ignored" if n_unknown > 0 else ""
+        raise Unusable(
+            f"is a stack of {n_pictures:,} pictures; save each as a file of its own "
+            "(in ImageJ: File > Save As > Image Sequence)"
+        )
 
 
 def _has_alpha(page: tifffile.TiffPage) -> bool:

@@ -28,6 +28,8 @@ from hybridlab.images.superpixels import site_means, slic, touching_pairs
 
 _VERSION = 1  # of cache entries: raise it when superpixels or DINOv2 tokens change
 PAPER_CUES = ("colour", "edge", "texture", "sift", "position")
+# In fewer labelled images than this, where a class lies says more about them than about the class.
+IMAGES_FOR_POSITION = 8
 SUPERPIXELS: dict[str, Callable[[np.ndarray, int], np.ndarray]] = {
     "slic": slic,
     "ncut": ncut,
@@ -173,6 +175,8 @@ class Encoder(BaseEstimator):
             samples = self._map(sample, zip(chosen, seeds, strict=True))
             for cue in wanted:
                 vectors = np.concatenate([s[cue] for s in samples])
+                if abs(vectors).max() < 1e-3:  # plain pictures, whose responses are rounding error
+                    vectors[:] = 0
                 textons[cue] = find_centres(vectors, WIDTHS[cue], rng)
         return textons
 

@@ -4,108 +4,113 @@ Nothing is rounded to the nearest class. A pixel is a listed class, or void, or 
 """
 
 import io
-import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from hybridlab.images.reading import open_picture
-from hybridlab.images.void import Colour, VoidLike, parse_void
+from hybridlab.images.void import parse_void
 from hybridlab.sites import VOID
 
-MAX_CLASSES = 255  # a mask file has one byte for a pixel, and the last value is void
-VOID_NUMBER = 255
-_GREY_MODES = ("L", "I", "I;16", "I;16B", "I;16L", "F")
+MAX_CLASSES = 255  # a mask file has one byte for a pixel, and one value is void
+VOID_NUMBER = 255  # unless a class has it
 
 
-class MaskReader:
-    """Reads the masks of one folder, and remembers enough to tell whether they agree.
-
-    Parameters
-    ----------
-    n_classes : int
-    colours : ndarray of shape (n_classes, 3), or None
-        The colour of each class; black is void unless it is among them. With None the pixels
-        are class numbers, and 255 is void.
-    void : int, (R, G, B), str, a list of those, or None
-        What else is void.
+@dataclass(frozen=True, eq=False)
+class Numbering:
+    """How the masks of one folder say which class a pixel has. A model remembers it.
 
     Attributes
     ----------
-    numbers : list of int
-        Each class's number in the files: 0, 1, 2 and so on, passing over those that are void.
-    seen : set of frozenset of int
-        The numbers in each mask that has been read by number.
-    recoloured : (Path, Path) or None
-        Two files whose palettes give one class different colours.
+    numbers : tuple of int
+        Each class's number in the files.
+    void : tuple of str
+        The numbers and "R G B" colours that mean no label. So do transparent pixels, and 255 or
+        black where no class has it.
+    colours : ndarray of shape (n_classes, 3), or None
+        If there are any, masks are read by colour.
+    grey_channels : frozenset of int
+        But a grey picture of so many channels holds numbers all the same.
     """
 
-    def __init__(self, n_classes: int, colours: np.ndarray | None, void: VoidLike = None) -> None:
-        self.colours = colours
-        self.void_numbers, self.void_colours = parse_void(void)
-        self.numbers = [n for n in range(VOID_NUMBER) if n not in self.void_numbers][:n_classes]
-        if len(self.numbers) < n_classes:
-            raise ValueError(f"void leaves too few numbers below 255 for {n_classes} classes")
-        self.seen: set[frozenset[int]] = set()
-        self.recoloured: tuple[Path, Path] | None = None
-        self._known = {*self.numbers, *self.void_numbers, VOID_NUMBER}
-        self._palette: dict[tuple[int, Colour], Path] = {}  # the first file to pair the two
+    numbers: tuple[int, ...]
+    void: tuple[str, ...] = ()
+    colours: np.ndarray | None = None
+    grey_channels: frozenset[int] = frozenset()
 
-    def read(self, path: Path, *, grey_is_number: bool = False) -> np.ndarray:
-        """Read a mask as (height, width) int16 labels, with `VOID` where it has none.
+    @property
+    def by_colour(self) -> bool:
+        """Whether every mask is read by its colours."""
+        return self.colours is not None and not self.grey_channels
 
-        With `grey_is_number`, a greyscale file holds class numbers even though there are colours.
-        """
+    @property
+    def known(self) -> set[int]:
+        """Every number that a mask may hold."""
+        return {*self.numbers, *parse_void(self.void)[0], VOID_NUMBER}
+
+    def read(self, path: Path) -> np.ndarray:
+        """Read a mask as (height, width) int16 labels, with `VOID` where it has none."""
+        picture = self.open(path)
+        if self.colours is None:
+            return self._from_numbers(path, picture)
+        channels = len(picture.getbands())
+        if channels in self.grey_channels and picture.mode not in ("1", "P"):
+            found = self.numbers_in(picture)
+            if found is not None and (channels == 1 or found <= self.known):
+                return self._from_numbers(path, picture)
+        return self._from_colours(path, picture, self.colours)
+
+    def open(self, path: Path) -> Image.Image:
+        """Decode a mask, and undo the palette that an optimiser gives to a greyscale one."""
         picture = open_picture(path)
         if picture.info.get("booleans"):
             picture = Image.fromarray(~np.asarray(picture))
-        if picture.info.get("deep") and len(picture.getbands()) > 1 and not _packed(picture).any():
-            warnings.warn(
-                f"{path} was read as all 0, since only the top 8 of its 16 bits count when there "
-                "are several channels. If it is not blank, save it with 8 bits",
-                stacklevel=2,
+        several = picture.info.get("deep") and len(picture.getbands()) > 1
+        if several and np.isin(_packed(picture), [0, 0xFFFFFF]).all():
+            raise ValueError(
+                f"{path} has several channels of 16 bits, whose top 8 hold only black or white. "
+                "Any class numbers in it would be lost: save it with 8 bits, or with one channel"
             )
-        if self.colours is None or (grey_is_number and picture.mode in _GREY_MODES):
-            return self._from_numbers(path, picture)
-        return self._from_colours(path, picture, self.colours)
+        palette = picture.getpalette() or []
+        if picture.mode == "P" and palette[0::3] == palette[1::3] == palette[2::3]:
+            used = np.unique(np.asarray(picture)[self.labelled(picture)])
+            greys = set(np.array(palette + [0] * 768)[3 * used.astype(int)].tolist())
+            is_telling = greys - {0, VOID_NUMBER} or len(palette) <= 6
+            if len(greys) == len(used) and greys <= self.known and is_telling:
+                return picture.convert("RGBA")
+        return picture
 
-    def holds_numbers(self, path: Path) -> bool:
-        """Whether this is a greyscale mask that makes sense as class numbers and not as colours.
+    def numbers_in(self, picture: Image.Image) -> set[int] | None:
+        """The numbers in a picture, other than those given as void; None if it is in colour."""
+        labelled = self.labelled(picture)
+        values = _values(picture, labelled)
+        return None if values is None else set(np.unique(values[labelled]).tolist())
 
-        Black and white prove nothing, since they could be class 0 and void, or void and a colour.
-        """
-        picture = open_picture(path, modes=_GREY_MODES)
-        if self.colours is None or picture.mode not in _GREY_MODES:
-            return False
-        values = set(np.unique(np.asarray(picture)).tolist()) - {0, VOID_NUMBER} - self.void_numbers
-        listed = [*self.colours.tolist(), *self.void_colours]
-        greys = {red for red, green, blue in listed if red == green == blue}
-        return values - greys <= set(self.numbers) and not values <= greys
-
-    def _labelled(self, picture: Image.Image) -> np.ndarray:
+    def labelled(self, picture: Image.Image) -> np.ndarray:
         """Where the picture is neither transparent nor a number or colour given as void."""
+        void_numbers, void_colours = parse_void(self.void)
+        numbers, colours = list(void_numbers), list(void_colours)
         if picture.mode.startswith(("I", "F")):  # converting these to colours would clip them
-            void = [*self.void_numbers, *(257 * r for r, g, b in self.void_colours if r == g == b)]
+            numbers += [257 * r for r, g, b in colours if r == g == b]
             if "transparency" in picture.info:
-                void.append(picture.info["transparency"])
-            return ~np.isin(np.asarray(picture), void)
+                numbers.append(picture.info["transparency"])
+            return ~np.isin(np.asarray(picture), numbers)
         labelled = np.ones((picture.height, picture.width), dtype=bool)
         if picture.has_transparency_data:  # paint counts however thin it is
             labelled &= np.asarray(picture.convert("RGBA").getchannel("A")) > 0
-        colours = list(self.void_colours)
         if len(picture.getbands()) > 1:
-            colours += [(n, n, n) for n in self.void_numbers if n in range(256)]
-        elif self.void_numbers:
-            labelled &= ~np.isin(_values(picture), list(self.void_numbers))
+            colours += [(n, n, n) for n in numbers if n in range(256)]
+        elif numbers:
+            labelled &= ~np.isin(np.asarray(picture), numbers)
         if colours:
             labelled &= ~np.isin(_packed(picture), [_pack(colour) for colour in colours])
         return labelled
 
     def _from_colours(self, path: Path, picture: Image.Image, colours: np.ndarray) -> np.ndarray:
-        labelled = self._labelled(picture)
+        labelled = self.labelled(picture)
         if picture.mode.startswith(("I", "F")):
             values = np.asarray(picture)
             if not np.isin(values[labelled], 257 * np.arange(256)).all():
@@ -121,8 +126,8 @@ class MaskReader:
             commonest = found[unlisted][np.argsort(-counts[unlisted], kind="stable")[:3]]
             names = [f"{c & 255} {c >> 8 & 255} {c >> 16}" for c in commonest]
             suspect = f'"{names[0]}"'
-            if picture.mode in _GREY_MODES and (found & 255).max() == len(colours):
-                suspect = "0"  # class numbers that run from 1
+            if (found % 0x010101 == 0).all() and (found & 255).max() == len(colours):
+                suspect = "0"  # greys, which are class numbers that run from 1
             raise ValueError(
                 f"{path} has colours that classes.txt does not list: "
                 f"{_listing(names, counts[unlisted])}. {_advice(picture, unlisted.sum(), suspect)}"
@@ -130,28 +135,23 @@ class MaskReader:
         return _translate(pixels, labelled, {colour: labels[colour] for colour in found.tolist()})
 
     def _from_numbers(self, path: Path, picture: Image.Image) -> np.ndarray:
-        if picture.mode == "P":
-            picture = self._check_palette(path, picture)
-        labelled = self._labelled(picture)
-        if len(picture.getbands()) == 1:
-            values = _values(picture)
-        else:
-            rgb = np.asarray(picture.convert("RGB"))
-            values = rgb[..., 0]
-            if ((rgb != values[..., None]).any(axis=2) & labelled).any():
-                raise ValueError(
-                    f"{path} is in colour, but classes.txt gives no colours. "
-                    "Write each of its lines as: R G B name"
-                )
+        labelled = self.labelled(picture)
+        values = _values(picture, labelled)
+        if values is None:
+            raise ValueError(
+                f"{path} is in colour, but classes.txt gives no colours. "
+                "Write each of its lines as: R G B name"
+            )
+        if picture.mode == "1" and self.numbers == (0, VOID_NUMBER):
+            values = values * VOID_NUMBER
         found = self._refuse_strangers(path, picture, values[labelled])
-        self.seen.add(frozenset(found))
         labels = {number: k for k, number in enumerate(self.numbers) if number in found}
         return _translate(values, labelled, labels)
 
     def _refuse_strangers(self, path: Path, picture: Image.Image, values: np.ndarray) -> set[int]:
         """Return the distinct values, or raise if any is neither a class's number nor void."""
         found, counts = np.unique(values, return_counts=True)
-        unlisted = ~np.isin(found, list(self._known))
+        unlisted = ~np.isin(found, list(self.known))
         if not unlisted.any():
             return {int(value) for value in found}
         commonest = found[unlisted][np.argsort(-counts[unlisted], kind="stable")[:3]]
@@ -163,66 +163,41 @@ class MaskReader:
             f"{_listing(names, counts[unlisted])}. {_advice(picture, unlisted.sum(), suspect)}"
         )
 
-    def _check_palette(self, path: Path, picture: Image.Image) -> Image.Image:
-        """Raise unless an indexed mask's numbers can be trusted; optimisers renumber them.
 
-        They also store a greyscale mask as a palette of greys, which is undone here.
-        """
-        palette = np.zeros(768, dtype=int)
-        listed = picture.getpalette() or []
-        palette[: len(listed)] = listed
-        used = np.unique(np.asarray(picture)[self._labelled(picture)]).tolist()
-        entries = {(n, tuple(palette[3 * n : 3 * n + 3].tolist())) for n in used}
-        greys = {colour[0] for _, colour in entries}
-        all_grey = listed[0::3] == listed[1::3] == listed[2::3] and len(greys) == len(used)
-        if all_grey and greys <= self._known and greys - {0, VOID_NUMBER}:
-            return picture.convert("RGBA")
+def mask_picture(
+    mask: np.ndarray, colours: np.ndarray | None, numbers: Sequence[int] = range(MAX_CLASSES)
+) -> Image.Image:
+    """An indexed picture whose values are the classes' `numbers`, and whose palette is `colours`.
 
-        entries = {(n, colour) for n, colour in entries if n != VOID_NUMBER}
-        if len({colour for _, colour in entries}) < len(entries):
-            return picture  # a palette that does not tell the classes apart is no evidence
-        for number, colour in sorted(entries):
-            for (other_number, other_colour), other in self._palette.items():
-                if colour == other_colour and number != other_number and other != path:
-                    raise ValueError(
-                        f"{other} and {path} disagree: the colour {' '.join(map(str, colour))} is "
-                        f"number {other_number} in one palette and {number} in the other. To read "
-                        "masks by colour, write each line of classes.txt as: R G B name"
-                    )
-                if number == other_number and colour != other_colour and other != path:
-                    self.recoloured = self.recoloured or (other, path)
-        if len(self._palette) < 4 * MAX_CLASSES:  # every file might have a palette of its own
-            self._palette = dict.fromkeys(entries, path) | self._palette
-        return picture
-
-
-def mask_png(
-    mask: np.ndarray,
-    colours: np.ndarray | None,
-    notes: PngInfo | None = None,
-    numbers: Sequence[int] = range(MAX_CLASSES),
-) -> bytes:
-    """An indexed PNG whose values are the classes' `numbers` and whose palette is their colours.
-
-    Void is 255 and transparent, so the file reads the same by number as by colour. With no
-    colours it is greyscale.
+    Void is transparent, so it reads the same by number as by colour. With no colours it is grey.
     """
-    picture = Image.fromarray(np.array([*numbers, VOID_NUMBER], dtype=np.uint8)[mask])
+    void = max(set(range(256)) - set(numbers))
+    picture = Image.fromarray(np.array([*numbers, void], dtype=np.uint8)[mask])
     if colours is not None:
         palette = np.zeros((256, 3), dtype=np.uint8)
         palette[list(numbers[: len(colours)])] = colours
         picture.putpalette(palette.tobytes())
     if (mask == VOID).any():
-        picture.info["transparency"] = VOID_NUMBER
+        picture.info["transparency"] = void
+    return picture
+
+
+def mask_png(
+    mask: np.ndarray, colours: np.ndarray | None, numbers: Sequence[int] = range(MAX_CLASSES)
+) -> bytes:
+    """The `mask_picture` as a PNG file."""
     file = io.BytesIO()
-    picture.save(file, "PNG", pnginfo=notes)
+    mask_picture(mask, colours, numbers).save(file, "PNG")
     return file.getvalue()
 
 
-def _values(picture: Image.Image) -> np.ndarray:
-    """The numbers in a picture of one channel."""
-    values = np.asarray(picture)
-    return (values != 0).astype(np.uint8) if picture.mode == "1" else values
+def _values(picture: Image.Image, labelled: np.ndarray) -> np.ndarray | None:
+    """The numbers in a picture of one channel, or its greys; None if it has other colours."""
+    if len(picture.getbands()) == 1:
+        values = np.asarray(picture)
+        return (values != 0).astype(np.uint8) if picture.mode == "1" else values
+    pixels = _packed(picture)
+    return None if (pixels % 0x010101)[labelled].any() else (pixels & 255).astype(np.uint8)
 
 
 def _pack(colour: Sequence[int]) -> int:
@@ -260,5 +235,5 @@ def _advice(picture: Image.Image, n_unlisted: int, suspect: str) -> str:
     meaning = "no label and the classes run from 1" if suspect == "0" else "no label"
     return (
         f"If {suspect} means {meaning}, add --void {suspect} (in Python, void={suspect}). "
-        "Otherwise list the missing classes in classes.txt, or repaint those pixels."
+        "Otherwise list the missing classes in classes.txt, each after its colour or its number."
     )

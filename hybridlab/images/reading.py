@@ -20,9 +20,7 @@ def read_image(path: str | os.PathLike[str]) -> np.ndarray:
     """Read a photograph as a picture viewer shows it.
 
     It is turned upright by its EXIF tag. Grey, palette, CMYK and 16-bit pictures become 8-bit RGB,
-    and anything transparent is laid on white. Colour profiles are ignored, and so is every page
-    but the first. A TIFF stack gets a warning, and so does a 16-bit picture that uses no more than
-    a quarter of its range.
+    and anything transparent is laid on white. Colour profiles are ignored.
 
     Returns
     -------
@@ -32,8 +30,8 @@ def read_image(path: str | os.PathLike[str]) -> np.ndarray:
     ------
     FileNotFoundError
     ValueError
-        If the file is damaged, is not a picture, has more than 70 million pixels, or has channels
-        that are not colours.
+        If the file is damaged, is not one picture, has more than 70 million pixels, has channels
+        that are not colours, or has 16 bits and would come out nearly black.
     """
     picture = open_picture(path)
     deep = picture.info.get("deep")
@@ -42,11 +40,10 @@ def read_image(path: str | os.PathLike[str]) -> np.ndarray:
         if picture.mode == "F" or values.min() < 0 or values.max() > 65535:
             raise ValueError(f"{path} has 32-bit or signed pixels; save it with 8 or 16 bits")
         picture, deep = Image.fromarray((values >> 8).astype(np.uint8)), True
-    if deep and np.max(picture.convert("RGB").getextrema()) < 64:
-        warnings.warn(
-            f"{path} is nearly black: it has 16 bits, but uses at most 14 of them. If it holds a "
-            "camera's 10-, 12- or 14-bit values, scale them up to 16 bits or down to 8",
-            stacklevel=2,
+    if deep and _is_nearly_black(picture):
+        raise ValueError(
+            f"{path} would be nearly black: it has 16 bits, but uses at most 14 of them. Scale a "
+            "camera's 10-, 12- or 14-bit values up to 16 bits or down to 8, all pictures alike"
         )
     if picture.has_transparency_data:
         white = Image.new("RGBA", picture.size, "white")
@@ -54,11 +51,16 @@ def read_image(path: str | os.PathLike[str]) -> np.ndarray:
     return np.array(picture.convert("RGB"))
 
 
-def open_picture(path: str | os.PathLike[str], modes: tuple[str, ...] = ()) -> Image.Image:
-    """Decode a file and turn it upright, leaving its mode as it is.
+def _is_nearly_black(picture: Image.Image) -> bool:
+    """Whether all but one value in 1,000 is in the lowest quarter. Hot pixels do not count."""
+    counts = np.reshape(picture.convert("RGB").histogram(), (3, 256)).sum(axis=0)
+    return bool(counts[64:255].sum() <= counts[:64].sum() / 1000 and counts[1:64].any()) or (
+        not counts[64:].any()
+    )
 
-    Giving `modes` is for a quiet first look: a picture of another mode may have its header alone.
-    """
+
+def open_picture(path: str | os.PathLike[str]) -> Image.Image:
+    """Decode a file and turn it upright, leaving its mode as it is."""
     if not Path(path).exists():
         raise FileNotFoundError(f"{path} does not exist")
     if not Path(path).is_file():
@@ -66,7 +68,7 @@ def open_picture(path: str | os.PathLike[str], modes: tuple[str, ...] = ()) -> I
     # Pillow warns of odd metadata, which we do not use, and of sizes that we refuse anyway.
     with open(path, "rb") as file, warnings.catch_warnings(action="ignore"):
         try:
-            picture = decode(file, modes)
+            return decode(file)
         except Unusable as error:
             raise ValueError(f"{path} {error}") from error
         except Image.DecompressionBombError as error:
@@ -75,9 +77,6 @@ def open_picture(path: str | os.PathLike[str], modes: tuple[str, ...] = ()) -> I
             raise ValueError(f"{path} is damaged, or is not a {_KINDS} picture") from error
         except Exception as error:  # the decoders raise many kinds
             raise ValueError(f"{path} is damaged: {error}") from error
-    if picture.info.get("ignored") and not modes:
-        warnings.warn(f"{path} {picture.info['ignored']}", stacklevel=3)
-    return picture
 
 
 def list_pictures(folder: Path) -> list[Path]:

@@ -28,6 +28,12 @@ def parse_void(void: VoidLike) -> tuple[set[int], set[Colour]]:
     return {v[0] for v in values if len(v) == 1}, {v for v in values if len(v) == 3}
 
 
+def void_texts(void: VoidLike) -> tuple[str, ...]:
+    """The same values as strings, which is how a model stores them."""
+    numbers, colours = parse_void(void)
+    return *map(str, sorted(numbers)), *(" ".join(map(str, rgb)) for rgb in sorted(colours))
+
+
 def _is_three_numbers(values: list[Any]) -> bool:
     return len(values) == 3 and all(isinstance(value, Integral) for value in values)
 

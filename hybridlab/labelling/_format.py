@@ -16,10 +16,12 @@ from typing import Any
 import numpy as np
 
 from hybridlab._checks import check_integer
-from hybridlab._files import write_atomically
+from hybridlab._files import write_outputs
 from hybridlab.images import Encoder
 from hybridlab.images.descriptors import WIDTHS
 from hybridlab.images.encoder import SUPERPIXELS
+from hybridlab.images.masks import Numbering
+from hybridlab.images.void import void_texts
 from hybridlab.labelling import _pixels
 from hybridlab.labelling._checks import checked_classes
 from hybridlab.labelling._recipe import (
@@ -95,12 +97,13 @@ class Stored:
     classes: tuple[str, ...]
     colours: np.ndarray
     class_counts: np.ndarray
+    numbering: Numbering
     encoder: Encoder
     model: Any
     pixel_network: MLP | None
 
 
-def save(path: Path, stored: Stored) -> None:
+def save(path: Path, stored: Stored, force: bool = False) -> None:
     """Write a model file. The same model always gives the same bytes."""
     header, arrays = _describe(stored)
     text = json.dumps(header, indent=1, allow_nan=False, default=lambda value: value.tolist())
@@ -114,15 +117,21 @@ def save(path: Path, stored: Stored) -> None:
             npy = io.BytesIO()
             np.save(npy, array, allow_pickle=False)
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), npy.getvalue(), zipfile.ZIP_DEFLATED)
-    write_atomically(path, content.getvalue())
+    write_outputs({path: content.getvalue()}, force, is_model)
+
+
+def is_model(path: Path) -> bool:
+    """Whether a file begins as a model does: as a zip archive whose first member is its header."""
+    with path.open("rb") as file:
+        return file.read(41)[30:] == b"header.json"
 
 
 def load(path: Path) -> Stored:
     """Read a model file, or raise ValueError with the reason why not."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no model file {path}")
+    begins_as_ours = is_model(path)
     with path.open("rb") as file:
-        begins_as_ours = file.read(41)[30:] == b"header.json"  # the first member's name
         try:
             archive = zipfile.ZipFile(file)
             if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
@@ -152,6 +161,7 @@ def _upgrade(header: dict[str, Any]) -> None:
     if header["version"] < 2:
         header |= {"position": None, "refine": None}
     if header["version"] < 3:
+        header["masks"] = {"numbers": range(len(header["classes"])), "void": [], "by_colour": False}
         if header["encoder"]["superpixels"] == "ncut":
             header["encoder"]["superpixels"] = "ncut-long"
         if "crf" in header:  # it has a penalty, so these play no part
@@ -202,6 +212,11 @@ def _describe(stored: Stored) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "classes": stored.classes,
         "colours": stored.colours,
         "class_counts": stored.class_counts,
+        "masks": {
+            "numbers": stored.numbering.numbers,
+            "void": stored.numbering.void,
+            "by_colour": stored.numbering.by_colour and bool(stored.numbering.void),
+        },
         "encoder": settings("encoder", stored.encoder),
     }
     arrays = {name: getattr(stored.encoder, f"{name}_") for name in _ENCODER_ARRAYS}
@@ -240,6 +255,9 @@ def _check_header(header: dict[str, Any]) -> None:
     counts = [check_integer("class_counts", count, 0) for count in header["class_counts"]]
     if len(counts) != len(header["classes"]) or sum(counts) == 0:
         raise ValueError("class_counts must have a count for each class, and not all 0")
+    numbers = [check_integer("numbers", n, 0, 255) for n in header["masks"]["numbers"]]
+    if not len(numbers) == len(set(numbers)) == len(counts):
+        raise ValueError("the masks must have a different number for each class")
     recipe, cues = _recipe(header), set(header["encoder"]["cues"])
     allowed = set(WIDTHS if "cues" in recipe.settings else CUES[recipe.features])
     if not cues - {"position"} or not cues <= allowed:
@@ -340,7 +358,7 @@ def _rebuild(header: dict[str, Any], archive: zipfile.ZipFile) -> Stored:
     encoder = _encoder(header, archive)
     read_model = _context_model if header["method"] == "context" else _paper_model
     model = read_model(header, archive, len(encoder.mean_))
-    recipe, pixel_network = _recipe(header), None
+    recipe, pixel_network, masks = _recipe(header), None, header["masks"]
     if recipe.refines:
         pixel_network = _mlp(archive, _pixels.N_FEATURES, _pixels.N_HIDDEN, len(classes), "pixel_")
     return Stored(
@@ -349,6 +367,11 @@ def _rebuild(header: dict[str, Any], archive: zipfile.ZipFile) -> Stored:
         classes=classes,
         colours=colours,
         class_counts=np.array(header["class_counts"], dtype=np.intp),
+        numbering=Numbering(
+            tuple(masks["numbers"]),
+            void_texts(masks["void"]),
+            colours if masks["by_colour"] else None,
+        ),
         encoder=encoder,
         model=model,
         pixel_network=pixel_network,

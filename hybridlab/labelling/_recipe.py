@@ -7,7 +7,7 @@ import numpy as np
 
 from hybridlab._checks import check_integer
 from hybridlab.images import Encoder
-from hybridlab.images.encoder import PAPER_CUES
+from hybridlab.images.encoder import IMAGES_FOR_POSITION, PAPER_CUES
 from hybridlab.models import CRF, METHODS, SiteModel, make_model
 
 ALL_METHODS = (*METHODS, "context")  # those that a model file can hold
@@ -16,10 +16,6 @@ ENCODER_SETTINGS = ("n_superpixels", "superpixels", "cues", "n_words")
 CRF_SETTINGS = ("potts_start", "n_steps", "ascent_step", "penalty", "smoothing", "max_rounds")
 WITH_CRF = ("crf", "model3")
 MOST_SUPERPIXELS = 10_240  # as at the largest size
-
-# In fewer painted images than this, where a class lies says more about those images than about
-# the class.
-IMAGES_FOR_POSITION = 8
 
 
 @dataclass(frozen=True)
@@ -68,7 +64,7 @@ class Recipe:
         if position is None and "cues" in self.settings:
             position = "position" in encoder.cues
         elif position is None:
-            position = self.method != "context" or n_painted >= IMAGES_FOR_POSITION
+            position = n_painted >= IMAGES_FOR_POSITION
         appearance = tuple(cue for cue in encoder.cues if cue != "position")
         encoder.cues = (*appearance, "position") if position else appearance
         return encoder

@@ -8,6 +8,7 @@ those, and its predictions are taken back to the image's own pixels (`images.ref
 import os
 import warnings
 from collections.abc import Iterable, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +19,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from hybridlab._progress import progress, showing_progress
 from hybridlab.datasets.folder import ImageFolder
-from hybridlab.images.masks import MAX_CLASSES
+from hybridlab.images import EncodedImage
+from hybridlab.images.masks import MAX_CLASSES, Numbering
 from hybridlab.images.refining import enlarge_labels, follow_edges
 from hybridlab.images.resizing import (
     resize_image,
@@ -33,7 +35,9 @@ from hybridlab.labelling._checks import checked_classes, checked_images, checked
 from hybridlab.labelling._features import Features
 from hybridlab.labelling._pixels import check_pixels, fit_pixel_network
 from hybridlab.labelling._recipe import Recipe
+from hybridlab.labelling._thin import classes_in, training_labels
 from hybridlab.labelling.scores import Scores, count_confusions
+from hybridlab.models import ContextModel
 from hybridlab.sites import VOID
 
 _Pairs = Iterable[tuple[np.ndarray, np.ndarray]]
@@ -58,8 +62,8 @@ class Labeller(BaseEstimator):
         From 32 to 1024. Every image is worked on at the area of a 3:2 picture this wide, in
         superpixels about 8 pixels across. 320 is the paper's scale, with 1,000 of them.
     position : bool or None
-        Whether a pixel's place in the picture is a feature. With None it is, except that "context"
-        goes without when fewer than eight images have labels.
+        Whether a pixel's place in the picture is a feature. With None it is, if at least eight
+        images have labels.
     refine : bool or None
         Whether to refine the superpixels' labels at the pixels, so that thin things stay thin and
         outlines follow the picture's own edges. With None, only "context" does.
@@ -82,6 +86,8 @@ class Labeller(BaseEstimator):
     colours_ : ndarray of shape (n_classes, 3)
     class_counts_ : ndarray of shape (n_classes,)
         The training superpixels of each class. A class with none is never predicted.
+    numbering_ : Numbering
+        The ``numbers`` that the classes had in the training folder's masks, and its ``void``.
     encoder_ : Encoder
     model_ : SiteModel
     pixel_network_ : MLP or None
@@ -102,7 +108,7 @@ class Labeller(BaseEstimator):
 
     def __init__(
         self,
-        method: str = "model3",
+        method: str = "context",
         *,
         features: str = "classic",
         size: int = 320,
@@ -152,7 +158,9 @@ class Labeller(BaseEstimator):
         with showing_progress(self.verbose):
             pairs = progress(folder.pairs(), "Reading images", len(folder.files))
             small = self._shrink(pairs, f"every mask in {folder.root / 'labels'} is blank")
-            return self._fit(recipe, small, folder.classes, folder.colours)
+            self._fit(recipe, small, folder.classes, folder.colours)
+        self.numbering_ = folder.numbering
+        return self
 
     def predict(
         self,
@@ -190,8 +198,8 @@ class Labeller(BaseEstimator):
         """
         check_is_fitted(self)
         ((rgb, painted),) = checked_pairs([image], [scribbles], len(self.classes_))
-        mask, marginals = self._label(rgb, None if scribbles is None else painted, refine)
-        confidence = resize_plane(marginals.max(axis=2), mask.shape)
+        mask, marginals, sites = self._label(rgb, None if scribbles is None else painted, refine)
+        confidence = resize_plane(self._tempered(marginals, sites).max(axis=2), mask.shape)
         confidence[painted != VOID] = 1
         return mask, confidence
 
@@ -205,7 +213,8 @@ class Labeller(BaseEstimator):
         check_is_fitted(self)
         results = []
         for image in checked_images(images):
-            planes = np.moveaxis(self._marginals(self._small(image), None, refine), 2, 0)
+            marginals, sites = self._marginals(self._small(image), None, refine)
+            planes = np.moveaxis(self._tempered(marginals, sites), 2, 0)
             results.append(np.dstack([resize_plane(plane, image.shape) for plane in planes]))
         return results
 
@@ -221,10 +230,10 @@ class Labeller(BaseEstimator):
     ) -> Scores:
         """Compare the predictions with a folder's masks. Classes are matched by name.
 
-        `void` is as in `datasets.load_folder`. The model does not remember it from training.
+        `void` is as in `datasets.load_folder`. By default it is what it was in training.
         """
         check_is_fitted(self)
-        folder = _labelled_folder(path, void)
+        folder = _labelled_folder(path, void, self.numbering_)
         if unknown := [name for name in folder.classes if name not in self.classes_]:
             raise ValueError(
                 f"{folder.root / 'classes.txt'} lists {_quoted(unknown)}, "
@@ -247,8 +256,11 @@ class Labeller(BaseEstimator):
             raise ValueError("there is nothing to score: no pixel has a label")
         return right / labelled
 
-    def save(self, path: _Path) -> None:
-        """Write one file, atomically and without pickle, that `load` opens in any later release."""
+    def save(self, path: _Path, *, force: bool = False) -> None:
+        """Write one file, atomically and without pickle, that `load` opens in any later release.
+
+        It replaces another model, but any other file only with ``force``.
+        """
         check_is_fitted(self)
         seed = self.random_state
         stored = _format.Stored(
@@ -257,11 +269,12 @@ class Labeller(BaseEstimator):
             classes=self.classes_,
             colours=self.colours_,
             class_counts=self.class_counts_,
+            numbering=self.numbering_,
             encoder=self.encoder_,
             model=self.model_,
             pixel_network=self.pixel_network_,
         )
-        _format.save(Path(path).expanduser(), stored)
+        _format.save(Path(path).expanduser(), stored, force)
 
     @classmethod
     def load(cls, path: _Path) -> Self:
@@ -270,7 +283,7 @@ class Labeller(BaseEstimator):
         labeller = cls(**vars(stored.recipe), random_state=stored.seed)
         labeller.settings = dict(stored.recipe.settings) or None
         labeller.classes_, labeller.colours_ = stored.classes, stored.colours
-        labeller.class_counts_ = stored.class_counts
+        labeller.class_counts_, labeller.numbering_ = stored.class_counts, stored.numbering
         labeller.encoder_, labeller.model_ = stored.encoder, stored.model
         labeller.pixel_network_ = stored.pixel_network
         labeller._trained_as = stored.recipe
@@ -283,12 +296,18 @@ class Labeller(BaseEstimator):
     def _shrink(
         self, pairs: _Pairs, if_blank: str = "no pixel has a label"
     ) -> list[tuple[np.ndarray, np.ndarray]]:
-        small = []
+        small, painted = [], set()
         for image, mask in pairs:
             shape = working_shape(mask.shape, self.size)
             small.append((resize_image(image, shape), resize_scribbles(mask, shape)))
-        if all(mask.max() == VOID for _, mask in small):
+            painted |= classes_in(mask)
+        if not painted:
             raise ValueError(f"there is nothing to learn from: {if_blank}")
+        if lost := painted.difference(*(classes_in(mask) for _, mask in small)):
+            raise ValueError(
+                f"class {min(lost)}, counting from 0, is painted so thinly that it vanishes at "
+                f"size {self.size}. Raise the size, crop the pictures, or paint it more broadly"
+            )
         return small
 
     def _fit(
@@ -306,13 +325,13 @@ class Labeller(BaseEstimator):
             features = Features(encoder, images)
 
         sites = features.sites
-        labels = [one.site_labels(mask) for one, mask in zip(sites, masks, strict=True)]
+        labels = training_labels(sites, masks)
         known = np.concatenate(labels)
         counts = np.bincount(known[known != VOID], minlength=len(classes))
         if missing := [name for name, n in zip(classes, counts, strict=True) if n == 0]:
             these = "these classes" if len(missing) > 1 else "this class"
             warnings.warn(
-                f"no superpixel is labelled {_quoted(missing)}, so {these} will never be predicted",
+                f"no pixel is labelled {_quoted(missing)}, so {these} will never be predicted",
                 stacklevel=3,
             )
         self.model_, self.encoder_ = model.fit(sites, labels), features.encoder
@@ -320,6 +339,7 @@ class Labeller(BaseEstimator):
         if recipe.refines:
             self.pixel_network_ = fit_pixel_network(images, masks, len(classes), seeds[0])
         self.classes_, self.colours_, self.class_counts_ = classes, colours, counts
+        self.numbering_ = Numbering(tuple(range(len(classes))))
         self._trained_as = recipe  # `set_params` may change the settings, but not this model
         self._features = features if self.keep_features else None
         return self
@@ -332,8 +352,8 @@ class Labeller(BaseEstimator):
 
     def _marginals(
         self, small: np.ndarray, painted: np.ndarray | None, refine: bool | None
-    ) -> np.ndarray:
-        """The marginal of each pixel at the working size; (height, width, n_classes)."""
+    ) -> tuple[np.ndarray, EncodedImage]:
+        """Each pixel's marginal at the working size, (height, width, n_classes), and the sites."""
         sites = self._features.find(small) if self._features else None
         if sites is None:
             (sites,) = self.encoder_.transform([small])
@@ -349,14 +369,28 @@ class Labeller(BaseEstimator):
             known = labels != VOID
             planes[:, known] = np.arange(len(planes))[:, None] == labels[known]
         pixels = np.moveaxis(planes, 0, 2)
-        return follow_edges(small, pixels) if self._refines(refine) else pixels
+        return follow_edges(small, pixels) if self._refines(refine) else pixels, sites
+
+    def _tempered(self, marginals: np.ndarray, sites: EncodedImage) -> np.ndarray:
+        """Mix in the uniform distribution, until no pixel is surer than before it was smoothed.
+
+        Mean field turns the faintest lean that many sites share into near certainty.
+        """
+        seen = self.class_counts_ > 0
+        if not isinstance(self.model_, ContextModel) or seen.sum() == 1:
+            return marginals
+        (unsmoothed,) = copy(self.model_).set_params(smoothing=0).predict_proba([sites])
+        uniform = (seen / seen.sum()).astype(np.float32)
+        allowed = sites.paint(unsmoothed.max(axis=1).astype(np.float32)) - uniform.max()
+        lead = np.maximum(marginals.max(axis=2) - uniform.max(), 1e-6)
+        return uniform + (marginals - uniform) * (allowed / lead).clip(1e-3, 1)[..., None]
 
     def _label(
         self, image: np.ndarray, painted: np.ndarray | None, refine: bool | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The mask at the image's own size, and the marginals at the working size."""
+    ) -> tuple[np.ndarray, np.ndarray, EncodedImage]:
+        """The mask at the image's own size, and what `_marginals` gives."""
         small = self._small(image)
-        marginals = self._marginals(small, painted, refine)
+        marginals, sites = self._marginals(small, painted, refine)
         mask = marginals.argmax(axis=2).astype(np.int16)
         if self._refines(refine):
             mask = enlarge_labels(mask, small, image)
@@ -364,7 +398,7 @@ class Labeller(BaseEstimator):
             mask = resize_labels(mask, image.shape[:2])
         if painted is not None:
             np.copyto(mask, painted, where=painted != VOID)
-        return mask, marginals
+        return mask, marginals, sites
 
     def _evaluate(
         self, pairs: _Pairs, refine: bool | None, if_blank: str = "no pixel has a label"
@@ -379,8 +413,8 @@ class Labeller(BaseEstimator):
         return Scores(self.classes_, confusion)
 
 
-def _labelled_folder(path: _Path, void: VoidLike) -> ImageFolder:
-    folder = ImageFolder(path, void=void)
+def _labelled_folder(path: _Path, void: VoidLike, trained: Numbering | None = None) -> ImageFolder:
+    folder = ImageFolder(path, void=void, trained=trained)
     if not any(mask for _, mask in folder.files):
         raise ValueError(
             f"there are no masks in {folder.root / 'labels'}; at least one image needs one, "

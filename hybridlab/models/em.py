@@ -75,9 +75,9 @@ class Chain:
         self.image, self.rng = image, rng
         self.topics = rng.integers(n_topics, size=len(image))
         self._label_free = self.topics.copy()
-        labelled = np.flatnonzero(labels != VOID)
-        self._labels, self._features = labels[labelled], image.features[labelled]
-        self._weights = weights[labelled]  # the rows of missing labels drop out
+        self._labelled = np.flatnonzero(labels != VOID)
+        self._labels = labels[self._labelled]
+        self._weights = weights[self._labelled]  # the rows of missing labels drop out
         self._readers = self._weights.tocsc()
 
     def label_term(self, mlp: MLP) -> LabelTerm:
@@ -87,8 +87,8 @@ class Chain:
             self._readers.indptr.astype(np.uint32),
             self._readers.indices.astype(np.uint32),
             self._readers.data,
-            mlp.activations(self._features),
-            mlp.hidden_weights[self._features.shape[1] :],
+            mlp.activations(self.image.features[self._labelled]),
+            mlp.hidden_weights[self.image.features.shape[1] :],
             np.ascontiguousarray(mlp.output_weights.T),
             mlp.output_bias,
         )

@@ -7,6 +7,7 @@ Training maximises log P(l_o) = log Z(l_o) - log Z, where Z(l_o) sums over the l
 with the observed labels l_o. Belief propagation gives the Bethe approximation of both terms.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -21,6 +22,8 @@ from hybridlab.models.base import Seed, SiteModel
 from hybridlab.models.histogram import word_histogram
 from hybridlab.models.mlp import MOST_ROUNDS, step_sizes
 from hybridlab.sites import VOID, Sites
+
+_FEWEST_STEPS = 50  # in a round
 
 
 def marginal_likelihood(
@@ -85,7 +88,8 @@ class MarginalCRF(SiteModel):
     decay : float
         The weight of the squared-weights penalty, against the log-likelihood per labelled site.
     n_rounds : int
-        Passes over the images that have labels, with one step of Adam for each image.
+        Passes over the images that have labels, with one step of Adam for each image. With fewer
+        than 50 of them, a round has as many passes as make 50 steps.
     max_rounds : int
         The most rounds of belief propagation for an image, in training and in prediction.
     random_state : int, Generator or None
@@ -139,7 +143,7 @@ class MarginalCRF(SiteModel):
         rng, n_steps = np.random.default_rng(self.random_state), 0
         with threadpool_limits(1):  # threads would change the order of BLAS's sums
             for rate in progress(step_sizes(0.01, self.n_rounds), "Training"):
-                for d in rng.permutation(used):
+                for d in rng.permutation(used * math.ceil(_FEWEST_STEPS / len(used))):
                     n_steps += 1
                     size = rate * (1 - 0.999**n_steps) ** 0.5 / (1 - 0.9**n_steps)
                     up = self.weights_.gradient(images[d], histograms[d], known[d], self.max_rounds)

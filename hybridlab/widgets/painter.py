@@ -36,7 +36,7 @@ from hybridlab.plots.colours import display_colours
 from hybridlab.sites import VOID
 from hybridlab.widgets._base import Widget, pack, pack_image
 
-_MAX_IMAGES = 200
+_MAX_IMAGES = 2000  # the browser is sent all of them
 _VIEW_SIZE = 480
 _LEVELS = 20  # of confidence on the screen; few, so that they compress well
 _FILES = threading.RLock()  # JupyterLab delivers strokes on a thread of their own
@@ -76,9 +76,9 @@ class ScribblePainter(Widget):
     Parameters
     ----------
     folder : path
-        With ``classes.txt`` and up to 200 photographs in ``images/``.
+        With ``classes.txt`` and up to 2,000 photographs in ``images/``.
     labeller : Labeller or None
-        The settings to train with, such as ``Labeller("context")``. If it is already fitted to the
+        The settings to train with, such as ``Labeller(size=480)``. If it is already fitted to the
         same classes, its labels are shown until the first training. It is not changed.
     void : int, (R, G, B), "R G B", or a list of those
         Numbers or colours in the masks that also mean no label, as for ``load_folder``.
@@ -139,6 +139,7 @@ class ScribblePainter(Widget):
         labeller = copy.copy(self.labeller)  # unlike a clone, a copy has the kept features
         labeller.set_params(keep_features=True, random_state=copy.deepcopy(labeller.random_state))
         self.labeller = labeller.fit(images, masks, self._shown.classes, self._shown.colours)
+        self.labeller.numbering_ = self._folder.numbering
         self._predict(images, masks, [one.view for one in small])
         return self.labeller
 
@@ -176,6 +177,7 @@ class ScribblePainter(Widget):
     def _locate(self, number: int) -> tuple[int, Path]:
         """An image's place in the folder and its mask's file, which may have come or gone."""
         photo, labels = self._photos[number], self._root / "labels"
+        usual = labels / f"{photo.stem}{self._folder.suffix}.png"
         photos = [file for file, _ in self._folder.files]
         if photo not in photos:
             raise FileNotFoundError(f"{photo} does not exist")
@@ -183,9 +185,9 @@ class ScribblePainter(Widget):
         file = self._folder.files[place][1]
         if file is None or not file.exists():
             masks = list_pictures(labels) if labels.is_dir() else []
-            file = next((mask for mask in masks if stem_key(mask) == stem_key(photo)), None)
+            file = next((mask for mask in masks if stem_key(mask) == stem_key(usual)), None)
             self._folder.files[place] = photo, file
-        return place, file or labels / f"{photo.stem}.png"
+        return place, file or usual
 
     def _save(self, number: int) -> Path:
         place, file = self._locate(number)

@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from bookbuild.execute import fingerprint
+from bookbuild.execute import fingerprint, run
 from bookbuild.numbers import fill_in
 from bookbuild.plain import Converter
 from bs4 import BeautifulSoup
@@ -185,6 +185,13 @@ def test_otter_marks_a_right_and_a_wrong_submission(built, tmp_path):
     weights = np.random.default_rng(918273).random(3)
     assert f"{weights[0] / weights.sum():.6f}".rstrip("0") in results
     assert "918273" not in results
+
+
+def test_a_false_assert_is_noted_and_stops_nothing():
+    cells = ["assert 1 < 2", "for x in 3, 4:\n    assert x < 2", "print('went on')"]
+    notebook = nbformat.v4.new_notebook(cells=[new_code_cell(cell) for cell in cells])
+    assert run(notebook, timeout=60)["false_claims"] == ["x < 2"]
+    assert notebook.cells[2].outputs[0].text == "went on\n"
 
 
 def test_a_change_to_the_package_reruns_the_chapter_and_a_failure_stops_the_build(built, tmp_path):

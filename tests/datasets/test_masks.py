@@ -85,22 +85,22 @@ def test_a_written_mask_keeps_the_numbering(folder, classes):
     np.testing.assert_array_equal(load_folder(root, void=0).masks[0], MASK[::-1])
 
 
-def test_a_line_for_void_is_noticed(folder):
-    with pytest.warns(UserWarning, match="'dog' is 3, which no mask holds"):
+def test_a_line_for_void_is_refused(folder):
+    with pytest.raises(ValueError, match="'dog' is 3, which no mask holds"):
         load_folder(folder("unlabelled\ncat\ndog", stored(1, 2, 0)), void=0)
 
 
-@pytest.mark.parametrize("classes", ["background\nobject", "object"])
+@pytest.mark.parametrize("classes", ["background\ncat\ndog", "object"])
 @pytest.mark.parametrize("mode", ["L", "RGB", "I;16"])
 def test_black_and_white_with_names_alone(folder, classes, mode):
     root = folder(classes, stored(0, 255, 0).convert(mode))
-    with pytest.warns(UserWarning, match="255 was read as no label.*255 255 255 object"):
+    with pytest.raises(ValueError, match="255 could be a class or no label.*255 object"):
         load_folder(root)
     assert (load_folder(root, void=255).masks[0] == VOID).sum() == 2
 
 
 def test_masks_of_0_and_1_beside_masks_of_0_and_255(folder):
-    with pytest.warns(UserWarning, match="255 was read as no label"):
+    with pytest.raises(ValueError, match="255 could be a class or no label"):
         load_folder(folder(NAMES, stored(0, 1, 0), stored(0, 255, 0)))
     load_folder(folder(NAMES, stored(0, 1, 255), stored(0, 255, 0)))  # scribbles
 
@@ -113,10 +113,10 @@ def test_palettes_in_different_orders(folder):
     np.testing.assert_array_equal(load_folder(folder(COLOURED, *masks), void=255).masks[1], MASK)
 
 
-def test_unrelated_palettes_are_read_by_number_with_a_warning(folder):
+def test_unrelated_palettes_are_refused(folder):
     masks = [indexed([0, 1, 255], [CAT, dog, BORDER]) for dog in (DOG, (9, 9, 200))]
-    with pytest.warns(UserWarning, match="a.png and b.png disagree"):
-        np.testing.assert_array_equal(load_folder(folder(NAMES, *masks)).masks[1], MASK)
+    with pytest.raises(ValueError, match="a.png and .*b.png disagree"):
+        load_folder(folder(NAMES, *masks))
 
 
 def test_greys_that_an_optimiser_made_into_a_palette(folder):
@@ -149,7 +149,7 @@ def test_an_array_of_booleans(folder):
 def test_class_numbers_in_16_bit_colour(folder):
     root = folder(NAMES, stored(0, 0, 0, np.int32))
     tifffile.imwrite(root / "labels/a.tif", np.ones((2, 3, 3), np.uint16), photometric="rgb")
-    with pytest.warns(UserWarning, match="a.tif was read as all 0"):
+    with pytest.raises(ValueError, match="a.tif has several channels of 16 bits"):
         load_folder(root)
 
 
@@ -179,13 +179,14 @@ def test_lines_that_would_be_misread(folder, classes, message):
 @pytest.mark.parametrize(
     ("classes", "message"),
     [
-        ("1 dog\n0 cat", "every name begins with a number"),
-        ("1 128 0 0 cat\n2 0 128 0 dog", "every name begins with a number"),
-        ("Class name\ncat\ndog", "If it is a heading"),
+        ("1 dog\n1 cat", "the numbers must differ"),
+        ("sky\n1 dog\n2 cat", "every line but the first"),
+        ("1 128 0 0 cat\n2 0 128 0 dog", "four numbers"),
+        ("Class name\ncat\ndog", "is a heading, remove it"),
     ],
 )
 def test_lines_that_may_be_misread(folder, classes, message):
-    with pytest.warns(UserWarning, match=message):
+    with pytest.raises(ValueError, match=message):
         load_folder(folder(classes, stored(0, 1, 0)))
 
 

@@ -103,10 +103,10 @@ def test_counting_by_hand():
 @pytest.mark.parametrize(
     ("prior", "message"), [(1e-3, "effective sample size"), (1e-7, "gives it")]
 )
-def test_likelihood_weighting_warns_of_a_rare_cause(prior, message):
+def test_likelihood_weighting_refuses_a_rare_cause(prior, message):
     tables = {"cause": [1 - prior, prior], "sign": [[1 - 1e-9, 1e-9], [0, 1]]}
     network = BayesianNetwork({"sign": ["cause"]}, tables)
-    with pytest.warns(RuntimeWarning, match=message):
+    with pytest.raises(ValueError, match=message):
         network.marginals({"sign": 1}, method="likelihood_weighting", random_state=0)
 
 
@@ -154,11 +154,9 @@ def learn(column, **settings):
         (lambda: ASIA.marginals(method="magic"), "likelihood_weighting"),
         (lambda: ASIA.sample(10**10), "n_samples"),
         (lambda: ASIA.likelihood_weighting(9, {"tub": "yes", "either": "no"}), "impossible"),
-        (lambda: learn(["x", np.nan]), "'B' holds nan"),
-        (lambda: learn([0, -1]), "'B' holds -1"),
-        (lambda: learn(["x", 1]), "mixes names and numbers"),
+        (lambda: learn(["x", 1]), "only names or only whole numbers"),
         (lambda: learn([0]), "differ in length"),
-        (lambda: learn([0, 10**9]), "limit"),
+        (lambda: BayesianNetwork.from_data({0: []}, {0: [1]}, states={0: range(10**9)}), "limit"),
         (lambda: learn(["x", "z"], states={"B": ["x", "y"]}), "not 'z'"),
         (lambda: learn([0, 1], pseudo_count=-1), "pseudo_count"),
     ],

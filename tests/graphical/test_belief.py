@@ -118,7 +118,7 @@ def test_bad_input_is_refused(change, message):
 
 def test_oscillation_is_reported_and_damping_ends_it():
     network = potts_grid((5, 5), -1.5, unary=[0, 0.3])
-    with pytest.warns(RuntimeWarning, match="not converged"):
+    with pytest.raises(ValueError, match="not converged"):
         network.marginals(method="bp", schedule="parallel")
     assert network.belief_propagation(schedule="parallel", damping=0.5).converged
 

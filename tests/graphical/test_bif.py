@@ -101,7 +101,7 @@ def test_odd_names(path, written, name):
     ("old", "new", "message"),
     [
         (TEXT, "", "declares no variable"),
-        (TEXT, '<?xml version="1.0"?><BIF>', "line 1: this is XML"),
+        (TEXT, '<?xml version="1.0"?><BIF>', "XML is damaged.*line 1"),
         ("variable age", "varible age", "line 3: expected network, variable or probability"),
         ("[ 3 ]", "[ 4 ]", "line 4: expected 4 name"),
         ("discrete [ 3 ]", "continuous", "line 4: expected one 'type discrete"),

@@ -66,8 +66,8 @@ def test_the_last_of_many_states_is_stored_intact(size):
     assert (network.gibbs(n_sweeps=5, burn_in=0)["A"] == size - 1).all()
 
 
-def test_chains_that_have_not_mixed_give_a_warning():
-    with pytest.warns(RuntimeWarning, match="not mixed"):
+def test_chains_that_have_not_mixed_are_refused():
+    with pytest.raises(ValueError, match="not mixed"):
         potts_grid((3, 3), 9).marginals(method="gibbs", n_chains=12, n_sweeps=50, random_state=0)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import tracemalloc
-import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -48,12 +48,12 @@ def test_each_engine_states_its_damping_and_names_the_other():
     assert "pairwise_beliefs" in MarkovNetwork.belief_propagation.__doc__
 
 
-def gibbs_is_right_or_warns(network, variable, expected, **settings):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+def gibbs_is_right_or_refused(network, variable, expected, **settings):
+    try:
         found = network.marginals(method="gibbs", **settings)[variable]
-    warned = any("not mixed" in str(warning.message) for warning in caught)
-    return warned or abs(found - expected).max() < 0.25
+    except ValueError as error:
+        return "not mixed" in str(error)
+    return abs(found - expected).max() < 0.05
 
 
 @pytest.mark.parametrize(
@@ -64,13 +64,13 @@ def gibbs_is_right_or_warns(network, variable, expected, **settings):
 def test_stuck_chains_are_never_trusted(table):
     network = MarkovNetwork([Factor("AB", table)])
     for seed in range(40):
-        assert gibbs_is_right_or_warns(network, "A", 1 / len(table), random_state=seed), seed
+        assert gibbs_is_right_or_refused(network, "A", 1 / len(table), random_state=seed), seed
 
 
 def test_chains_given_one_start_in_a_network_too_wide_to_eliminate():
     grid = potts_grid((10, 10), 9, n_labels=4)
     start = dict.fromkeys(grid.variables, 0)
-    with pytest.warns(RuntimeWarning, match="not mixed.*belief propagation gives it 25.0%"):
+    with pytest.raises(ValueError, match="not mixed.*belief propagation gives it 25.0%"):
         grid.marginals(method="gibbs", initial=start, n_sweeps=100, burn_in=0, random_state=0)
 
 
@@ -139,14 +139,14 @@ def test_chains_built_by_hand_are_checked(samples, free, message):
 
 
 @pytest.mark.parametrize("method", ["bp", "gibbs"])
-@pytest.mark.filterwarnings("ignore:the Gibbs chains")
 def test_one_huge_variable_does_not_pad_the_others(method):
     chain = [Factor([i, i + 1], [[2, 1], [1, 2]]) for i in range(300)]
     network = MarkovNetwork([*chain, Factor(["huge"], np.ones(20_000))])
-    settings = {"n_sweeps": 4, "burn_in": 0, "random_state": 0} if method == "gibbs" else {}
-    network.marginals(method=method, **settings)  # compiles
+    sample = partial(network.gibbs, n_sweeps=4, burn_in=0, random_state=0)
+    run = sample if method == "gibbs" else network.belief_propagation
+    run()  # compiles
     tracemalloc.start()
-    found = network.marginals(method=method, **settings)
+    found = run().marginals
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found["huge"].sum() == pytest.approx(1)

@@ -95,7 +95,7 @@ def test_features_multiply_as_in_naive_bayes():
         ([[]], [[]], "0 sample"),
         ([[0, 0.5]], None, "whole"),
         ([[0, -1]], None, "Negative"),
-        ([[0, 1e15]], None, "limit"),
+        ([[0, 1e19]], None, "limit"),
         ([[0, 1], [[0, 1]]], None, r"shape \(T, 1\)"),
         ([[0, 1]], [[0]], "label for each position"),
         ([[0, 1]], [[0, 2]], "from 0 to 1"),

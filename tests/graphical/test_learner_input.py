@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -52,10 +51,10 @@ def test_a_column_is_refused_after_fitting_too(kind):
     assert_array_equal(model.predict([RUNS[:, None]])[0], RUNS)
 
 
-def test_without_labels_a_column_is_refused_and_a_tall_table_is_queried():
+def test_without_labels_a_table_is_refused():
     with pytest.raises(ValueError, match=r"as \[x\]"):
         HMM(2).fit(RUNS[:, None])
-    with pytest.warns(UserWarning, match=r"400 sequences of 2 positions.*pass \[X\]"):
+    with pytest.raises(ValueError, match=r"400 sequences of 2 positions.*Pass \[X\]"):
         HMM(1).fit(FRAME.to_numpy())
 
 
@@ -200,12 +199,14 @@ def test_scores_that_overflow_are_refused():
         model.predict_proba([[1e308, 0]])
 
 
-def test_stalling_on_a_slope_is_not_convergence():
+def test_a_huge_feature_does_not_stall_the_others():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(200, 2))
     y = X.sum(axis=1) + rng.normal(size=200) > 0
-    with pytest.warns(ConvergenceWarning, match="scale the features"):
-        LogisticRegression().fit(X * [1e10, 1], y)
+    found = LogisticRegression().fit(X * [1e10, 1], y).coef_ * [1e10, 1]
+    np.testing.assert_allclose(
+        found, LogisticRegression().fit(X * [1e3, 1], y).coef_ * [1e3, 1], rtol=1e-3
+    )
 
 
 def wide(n_columns):

@@ -87,7 +87,7 @@ def test_any_dtype_and_order(dtype):
 
 
 @pytest.mark.parametrize(
-    ("value", "message"), [(-1, "Negative"), (0.5, "whole"), (np.inf, "infinity"), (1e12, "limit")]
+    ("value", "message"), [(-1, "Negative"), (0.5, "whole"), (np.inf, "infinity"), (1e19, "limit")]
 )
 def test_a_refused_fit_leaves_the_model_as_it_was(value, message):
     model = NaiveBayes().fit(X, y)

@@ -51,7 +51,7 @@ def test_the_names_cannot_be_changed_from_outside():
         (lambda: Factor("A", [1, 2], states={"A": {"x", "y"}}), "not a set"),
         (lambda: Factor("A", [1, 2], states={"A": "xy"}), "list of names"),
         (lambda: Factor("A", [1, 2], states={"A": ["x", "x"]}), "different strings"),
-        (lambda: Factor("A", [1, 2], states={"A": [1, 0]}), "different strings"),
+        (lambda: Factor("A", [1, 2], states={"A": [1, "x"]}), "different strings"),
         (lambda: Factor("A", [1, 2], states={"A": ["x"]}), "has 2 states, not 1"),
         (lambda: Factor("A", [1, 2], states=["x", "y"]), "must be a dict"),
         (lambda: MarkovNetwork([PLAIN], states={"sea": ["x"]}), "no such variable"),

@@ -88,17 +88,17 @@ def test_the_gibbs_kernel_makes_the_same_draws(seed):
 
 @seeds
 @pytest.mark.filterwarnings("error")
-def test_extreme_factors_give_a_distribution_or_a_warning(seed):
+def test_extreme_factors_give_a_distribution_or_a_refusal(seed):
     rng = np.random.default_rng(seed)
     network = as_network(random_model(rng, rng.choice([5, 30, 700]), rng.choice([0, 0.3])))
     exact = network.marginals()
     for method in "exact", "bp", "gibbs":
         try:
             found = network.marginals(method=method, random_state=seed)
-        except RuntimeWarning as warning:
-            assert "not mixed" in str(warning) or "not converged" in str(warning)
+        except ValueError as error:
+            assert "not mixed" in str(error) or "not converged" in str(error)
             continue
         for i, p in found.items():
             assert p.min() >= 0 and p.sum() == pytest.approx(1)
             if method == "gibbs":
-                np.testing.assert_allclose(p, exact[i], atol=0.25)
+                np.testing.assert_allclose(p, exact[i], atol=0.05)

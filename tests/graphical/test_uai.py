@@ -23,7 +23,7 @@ def path(tmp_path):
         "# café\n" + TEXT.replace("\n", " # 7\n"),
         "c two coins\n" + TEXT.replace("\n6\n", "\nc\n  comment 7\n6\n") + "c",
         "c two coins\r" + TEXT.replace("\n", "\r"),
-        TEXT.replace("MARKOV", "BAYES").replace("5 6", "5.0 0.6E+1"),
+        TEXT.replace("5 6", "5.0 0.6E+1"),
     ],
 )
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

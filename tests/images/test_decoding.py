@@ -83,9 +83,9 @@ def test_channels_are_not_dropped(tiff, options):
 
 
 @pytest.mark.parametrize("options", [{}, {"imagej": True, "metadata": {"axes": "ZYX"}}])
-def test_a_stack_gives_its_first_picture_and_says_so(tiff, options):
-    with pytest.warns(UserWarning, match="stack of 2 pictures"):
-        assert_array_equal(tiff(np.array([GREY, ~GREY]), **options)[..., 0], GREY)
+def test_a_stack_is_refused(tiff, options):
+    with pytest.raises(ValueError, match="stack of 2 pictures"):
+        tiff(np.array([GREY, ~GREY]), **options)
 
 
 def deep_png(path, rgb):
@@ -108,8 +108,8 @@ def test_few_bits_in_a_16_bit_file(tmp_path, bits):
     deep_png(tmp_path / "colour.png", values)
     Image.fromarray(values[..., 0]).save(tmp_path / "grey.png")
     for path in tmp_path.iterdir():
-        with pytest.warns(UserWarning, match=f"{path.name} is nearly black.*12-"):
-            assert_array_equal(read_image(path)[..., 0], values[..., 0] >> 8)
+        with pytest.raises(ValueError, match=f"{path.name} would be nearly black.*12-"):
+            read_image(path)
 
 
 @pytest.mark.parametrize("tag", [(271, 11, 1, b"\0\0\x80\x3f"), (282, 2, 3, b"72\0\0")])

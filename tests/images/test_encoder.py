@@ -132,7 +132,7 @@ def test_the_cache_is_keyed_by_content_and_settings(tmp_path, monkeypatch):
         ({}, [np.broadcast_to(np.uint8(0), (2049, 2048, 3))], "over the limit"),
         ({"n_words": 0}, IMAGES, "n_words"),
         ({"n_superpixels": 2.5}, IMAGES, "n_superpixels"),
-        ({"superpixels": "grid"}, IMAGES, "'slic' or 'ncut'"),
+        ({"superpixels": "grid"}, IMAGES, "one of .*'slic', 'ncut'"),
         ({"cues": "colour"}, IMAGES, "sequence"),
         ({"cues": ["color"]}, IMAGES, "'colour'"),
         ({"cues": ["position"]}, IMAGES, "other than position"),

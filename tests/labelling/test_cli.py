@@ -164,6 +164,7 @@ def test_reproduce_passes_its_options_on(run, monkeypatch, capsys):
     monkeypatch.setattr(experiments, "reproduce", lambda *a, **k: calls.append((*a, k)))
     run("reproduce all")
     run("reproduce table1 --splits 2 --seed 5 --jobs 1 --quick --out o")
+    assert [options.pop("force") for _, options in calls] == [False, False]
     assert calls == [
         ("all", {"splits": None, "seed": 0, "n_jobs": -1, "quick": False, "out": Path("results")}),
         ("table1", {"splits": 2, "seed": 5, "n_jobs": 1, "quick": True, "out": Path("o")}),
@@ -243,7 +244,8 @@ def test_confidence_maps_and_the_advice(run, fitted, toy):
     np.testing.assert_array_equal(Image.open("o/odd.png"), mask)
     np.testing.assert_allclose(Image.open("o/confidence/odd.png"), 255 * confidence, atol=0.51)
     listed = [line.split() for line in out.splitlines()[1:-1]]
-    assert len(listed) == 5 and listed[0] == [f"{confidence.mean():.1%}", "odd.png"]
+    assert len(listed) == 5 and [f"{confidence.mean():.1%}", "odd.png"] in listed
+    assert listed == sorted(listed, key=lambda row: float(row[0][:-1]))
 
 
 @pytest.mark.parametrize("where", ["toy", "toy/labels", "loose", "numbers"])
@@ -271,4 +273,7 @@ def test_scribbles_that_do_not_fit(run):
     assert "no mask in" in run("label m new.png --out o --scribbles toy")[2]
     assert "pass for scribbles" in run("label m new.png --out toy/labels --scribbles toy")[2]
     Path("toy/classes.txt").write_text("cow")
-    assert "lists 'cow'" in run("label m new.png --out o --scribbles toy")[2]
+    Image.new("L", (96, 64)).save("toy/labels/new.png")
+    for name in "abcd":
+        Path(f"toy/labels/{name}.png").unlink(missing_ok=True)
+    assert "'cow', which the model does not" in run("label m new.png --out o --scribbles toy")[2]

@@ -137,7 +137,7 @@ def test_a_failed_save_leaves_the_old_file(fitted, path, monkeypatch):
     path.write_bytes(b"old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match="No space.*toy.model"):
-        fitted.save(path)
+        fitted.save(path, force=True)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [b"old"]
 
 

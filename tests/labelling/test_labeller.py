@@ -45,7 +45,7 @@ def test_a_one_colour_image_of_any_shape_gets_a_mask_of_that_shape(fitted, shape
 def test_one_labelled_pixel_of_one_blank_image(quick, method):
     image, mask = np.zeros((20, 30, 3), np.uint8), np.full((20, 30), VOID)
     mask[3, 3] = 1
-    with pytest.warns(UserWarning, match="no superpixel is labelled 'a', 'c'"):
+    with pytest.warns(UserWarning, match="no pixel is labelled 'a', 'c'"):
         labeller = quick(method).fit([image], [mask], ["a", "b", "c"])
     assert (labeller.predict_proba([255 - image])[0][..., [0, 2]] == 0).all()
 
@@ -160,7 +160,7 @@ def test_settings_reach_the_crf_and_the_encoder_and_are_saved(toy, scribbles, qu
 def test_without_position_the_place_of_a_stroke_is_not_learned(quick, tmp_path):
     image, mask = np.zeros((64, 96, 3), np.uint8), np.full((64, 96), VOID)
     mask[5], mask[58] = 0, 1
-    for position, n_labels in (None, 2), (True, 2), (False, 1):
+    for position, n_labels in (None, 1), (True, 2), (False, 1):
         quick(position=position).fit([image], [mask]).save(tmp_path / "m")
         loaded = Labeller.load(tmp_path / "m")
         assert loaded.position is position
@@ -172,7 +172,7 @@ def test_kept_features_are_reused_only_where_they_would_be_the_same(toy, scribbl
     for images, change, reused in [
         (toy.images, {}, True),
         (toy.images, {"random_state": 1}, False),
-        (toy.images, {"position": False}, False),
+        (toy.images, {"position": True}, False),
         ([255 - toy.images[0], *toy.images[1:]], {}, False),
     ]:
         encoder = kept.encoder_

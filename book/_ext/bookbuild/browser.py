@@ -17,9 +17,9 @@ from sphinx.application import Sphinx
 from sphinx.errors import ExtensionError
 from sphinx.util import logging
 
-NUMPY = "2.6.0rc1"
+NUMPY = "2.6.0"
 PYTHON, PLATFORM = "3.14", "pyemscripten_2026_0_wasm32"
-SHA256 = "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8"
+SHA256 = "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
 
 _PYODIDE = [
     "pyodide.mjs",

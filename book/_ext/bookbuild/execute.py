@@ -2,10 +2,12 @@
 
 MyST-NB runs one page at a time, and reuses a page's output as long as its own cells are unchanged.
 Here its cache is emptied whenever anything else that a cell can read has changed, and then filled.
+A false assert does not stop the build (see claims.py): it is listed in ``false-claims.json``.
 """
 
 import hashlib
 import importlib.metadata
+import json
 import os
 import shutil
 import tempfile
@@ -14,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
 
+import claims
 from jupyter_cache import get_cache
 from jupyter_cache.base import CacheBundleIn
 from myst_nb.core.read import is_myst_markdown_notebook, read_myst_markdown_notebook
@@ -61,17 +64,23 @@ def _cache_folder(app: Sphinx) -> Path:
     return Path(app.outdir).parent / ".jupyter_cache"  # where MyST-NB looks
 
 
-def _run(notebook: NotebookNode, timeout: int) -> float:
+def run(notebook: NotebookNode, timeout: int) -> dict[str, Any]:
+    """Fill in a notebook's outputs, and return the time that took and the false asserts."""
     start = time.perf_counter()
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as sockets:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as private:
         # Sockets in a private folder: kernels that start together cannot pick the same port.
-        local = {"transport": "ipc", "ip": f"{sockets}/k"} if os.name == "posix" else {}
+        local = {"transport": "ipc", "ip": f"{private}/k"} if os.name == "posix" else {}
         client = NotebookClient(
             notebook, timeout=timeout, record_timing=False, config=Config(KernelManager=local)
         )
+        client.extra_arguments = ["--ext=claims", "--HistoryManager.hist_file=:memory:"]
+        notes = Path(shutil.copy(claims.__file__, folder)).with_name("notes.txt")
+        notes.touch()
         # One thread each for BLAS and OpenMP, as the chapters already share out the cores.
-        client.execute(cwd=folder, env={"OMP_NUM_THREADS": "1", **os.environ})
-    return time.perf_counter() - start
+        env = {"OMP_NUM_THREADS": "1", **os.environ, claims.NOTES: str(notes)}
+        client.execute(cwd=folder, env=env)
+        false = list(dict.fromkeys(notes.read_text("utf-8").splitlines()))
+    return {"execution_seconds": time.perf_counter() - start, "false_claims": false}
 
 
 def _empty_if_stale(app: Sphinx) -> None:
@@ -86,33 +95,39 @@ def _empty_if_stale(app: Sphinx) -> None:
 def _fill_cache(app: Sphinx, env: Any, pages: list[str]) -> None:
     _empty_if_stale(app)
     cache, waiting, failed = output_cache(app), {}, []
+    false: dict[str, list[str]] = {}
     late_first = reversed(chapters(Path(app.srcdir)))  # the image chapters are the slow ones
     for page in dict.fromkeys([*(page for page in late_first if page in pages), *pages]):
         if notebook := read_notebook(app, page):
             try:
-                cache.match_cache_notebook(notebook)
+                false[page] = cache.match_cache_notebook(notebook).data["false_claims"]
             except KeyError:
                 waiting[page] = notebook
 
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_KERNELS))
     timeout = app.config.nb_execution_timeout
-    runs = {pool.submit(_run, notebook, timeout): page for page, notebook in waiting.items()}
+    runs = {pool.submit(run, notebook, timeout): page for page, notebook in waiting.items()}
     try:
-        for run in as_completed(runs):
-            page = runs[run]
+        for done in as_completed(runs):
+            page = runs[done]
             try:
-                seconds = run.result()
+                data = done.result()
             except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
                 _logger.error("a cell failed\n%s", error, location=page)
                 failed.append(page)
                 continue
-            _logger.info("ran %s in %.0f s", page, seconds)
-            bundle = CacheBundleIn(waiting[page], page, data={"execution_seconds": seconds})
+            _logger.info("ran %s in %.0f s", page, data["execution_seconds"])
+            false[page] = data["false_claims"]
+            bundle = CacheBundleIn(waiting[page], page, data=data)
             cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
     finally:
         pool.shutdown(cancel_futures=True)
     if failed:
         raise ExtensionError(f"cells failed in {', '.join(sorted(failed))}")
+    false = {page: found for page, found in false.items() if found}
+    for page, found in false.items():
+        _logger.info("NOTICE: the prose of %s may not fit your results: %s", page, "; ".join(found))
+    (Path(app.outdir).parent / "false-claims.json").write_text(json.dumps(false, indent=1))
 
 
 def setup(app: Sphinx) -> None:

@@ -61,9 +61,8 @@ class Converter:
 
     def _code_cells(self, cell: NotebookNode) -> Iterator[NotebookNode]:
         tags = set(cell.metadata.get("tags", []))
-        code = _without_bookkeeping(cell.source, asserts="remove-cell" in tags)
-        if code:
-            folded = tags & {"hide-input", "hide-cell", "remove-input", "remove-cell"}
+        folded = tags & {"hide-input", "hide-cell", "remove-input", "remove-cell"}
+        if code := _without_bookkeeping(cell.source, asserts=bool(folded)):
             metadata = {"jupyter": {"source_hidden": True}} if folded else {}
             yield new_code_cell(code, metadata=metadata)
         if figure := cell.metadata.get("mystnb", {}).get("figure"):

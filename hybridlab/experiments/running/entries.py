@@ -47,6 +47,7 @@ class Source(NamedTuple):
     encoder: Mapping[str, Any] = {}  # settings of the Encoder that this data set overrides
     settings: Mapping[str, Mapping[str, Any]] = {}  # and those of the methods, by name
     shuffle: Callable[[np.random.Generator], np.ndarray] | None = None  # the last ones are tested
+    originals: Sequence[int] = ()  # for each image, the first with the same pixels
 
     @property
     def test_to_train(self) -> float:

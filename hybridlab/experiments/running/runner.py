@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import os
+import sys
 import threading
 import time
 import zlib
@@ -23,6 +24,7 @@ from hybridlab.experiments.running.splits import divide, encode
 from hybridlab.experiments.running.trial import Trial, run_trial
 
 MOST_SPLITS = 1000
+_PAUSE = 30  # seconds between the lines of a log, which gets no bar
 
 
 class TrialError(RuntimeError, ValueError):
@@ -117,11 +119,13 @@ def _progress(paths: list[Path]) -> Iterator[None]:
         return sum(path.exists() for path in paths)
 
     def watch() -> None:
-        while not finished.wait(1):
+        while not finished.wait(_PAUSE if bar.disable else 1):
+            if bar.disable:
+                print(f"{count()} of {len(paths)} trials", file=sys.stderr, flush=True)
             bar.update(count() - bar.n)
         bar.update(count() - bar.n)
 
-    with tqdm(total=len(paths), initial=count(), unit="trial", smoothing=0) as bar:
+    with tqdm(total=len(paths), initial=count(), unit="trial", smoothing=0, disable=None) as bar:
         watcher = threading.Thread(target=watch, daemon=True)
         watcher.start()
         try:

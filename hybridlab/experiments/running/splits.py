@@ -9,6 +9,7 @@ from hybridlab.datasets import Dataset
 from hybridlab.experiments.running.entries import Indices, Part, Source, Split
 from hybridlab.experiments.running.fingerprints import settings_of
 from hybridlab.images import Encoder
+from hybridlab.images.encoder import IMAGES_FOR_POSITION
 from hybridlab.sites import VOID
 
 _FEWEST_IMAGES = 4
@@ -24,18 +25,23 @@ def divide(source: Source, data: Dataset, split: int, seed: int) -> Indices:
     if source.standard_split:
         return source.standard_split(data)
     has_labels = np.array([(mask != VOID).any() for mask in data.masks], dtype=bool)
-    labelled = np.flatnonzero(has_labels)
+    originals = np.array(source.originals or range(len(data)), dtype=np.intp)
+    labelled = np.unique(originals[has_labels])
     fewest = max(_FEWEST_IMAGES, (source.n_test or 0) + 2)
     if len(labelled) < fewest:
         raise ValueError(
             f"{source.title} is too small to split into training and test images: "
-            f"that needs at least {fewest} images with labels, and it has {len(labelled)}"
+            f"that needs at least {fewest} different images with labels, and it has {len(labelled)}"
         )
     rng = np.random.default_rng([seed, split])
     order = source.shuffle(rng) if source.shuffle else labelled[rng.permutation(len(labelled))]
     n_rest = len(order) - (source.n_test or len(order) // 2)
-    train, validation, test = np.split(order, [n_rest - round(n_rest / 10), n_rest])
-    return np.concatenate([train, np.flatnonzero(~has_labels)]), validation, test
+    copies = np.flatnonzero(originals != np.arange(len(data)))
+    train, validation, test = (
+        np.append(part, copies[np.isin(originals[copies], part)])
+        for part in np.split(order, [n_rest - round(n_rest / 10), n_rest])
+    )
+    return np.append(train, np.flatnonzero(~np.isin(originals, labelled))), validation, test
 
 
 def encode(
@@ -47,6 +53,8 @@ def encode(
     settings = {**features, **source.encoder}
     rng = np.random.default_rng([seed, split, 1])
     encoder = Encoder(**settings, n_jobs=n_jobs, random_state=rng)
+    if sum((mask != VOID).any() for mask in train.masks) < IMAGES_FOR_POSITION:
+        encoder.cues = tuple(cue for cue in encoder.cues if cue != "position")
     return Split(
         Part(encoder.fit_transform(train.images), train.masks),
         Part(encoder.transform(validation.images), validation.masks),

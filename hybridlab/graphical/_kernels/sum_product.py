@@ -7,6 +7,8 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from hybridlab._compile import kernel
 from hybridlab.graphical.inference.factor_graph import IMPOSSIBLE, FactorGraph
 
+_NEGLIGIBLE = -37.0  # the log of a belief that is lost in rounding, beside one of 1
+
 
 def adjacency(first: np.ndarray, second: np.ndarray, n: int) -> csr_array:
     """Return the symmetric matrix of a graph on n nodes that joins first[k] to second[k]."""
@@ -72,7 +74,8 @@ def _round(
     sequential : whether a factor hears what was sent earlier in this round.
     """
     cardinality, first_state, _, tables, first_entry, first_link, variable, _, stride = graph
-    heard = beliefs if sequential else beliefs.copy()
+    at_start = beliefs.copy()
+    heard = beliefs if sequential else at_start
     cavity = np.empty_like(messages)  # log (b_j / m_cj)
     sent = np.empty_like(messages)
     largest = 0.0
@@ -98,7 +101,9 @@ def _round(
                 new[x] = _log_sum_exp(view[:, x])
             _normalise(new)
             for x in range(size):
-                if new[x] != old[x]:
+                # An entry may fall towards log 0 for ever, long after the beliefs have settled.
+                dying = new[x] < old[x] and at_start[first_state[i] + x] < _NEGLIGIBLE
+                if new[x] != old[x] and not dying:
                     largest = max(largest, abs(new[x] - old[x]))
                 if damping > 0 and new[x] > -np.inf:
                     new[x] = damping * old[x] + (1 - damping) * new[x]

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,9 +15,12 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 
 from hybridlab._checks import check_amount, check_integer
+from hybridlab.graphical._columns import is_gap
 from hybridlab.graphical._limits import check_size
+from hybridlab.graphical._states import tidy
 
 _MAX_WEIGHTS = 10**7  # L-BFGS keeps about 25 numbers for each
+_MOST_STEPS = 10_000  # unless max_iter says otherwise
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -63,42 +67,81 @@ def class_members(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes (L,), and whether each example is in each of them, (n_examples, L)."""
     check_classification_targets(y)
     classes = np.unique(y)
+    names = [str(name) for name in classes.tolist()]
+    if any(map(is_gap, names)) or len(set(map(tidy, names))) < len(names):
+        raise ValueError(
+            f"y has a blank or missing class, or one class in two spellings: {names[:10]}. "
+            "Drop those examples, or spell them alike."
+        )
     check_size("examples × classes", len(y) * len(classes))
     return classes, y[:, None] == classes
 
 
+def most_steps(max_iter: int | None) -> int:
+    """How many steps a learner may take."""
+    return _MOST_STEPS if max_iter is None else check_integer("max_iter", max_iter, 1)
+
+
+def report_unconverged(problem: str, max_iter: int | None) -> None:
+    """Refuse the result, unless it was the caller who asked to stop there."""
+    if max_iter is None:
+        raise ValueError(f"{problem}. Raise tol, or give max_iter to keep what it has by then.")
+    warnings.warn(f"{problem}. Raise max_iter.", ConvergenceWarning, stacklevel=3)
+
+
+def centred(X: Any) -> tuple[Any, np.ndarray, np.ndarray]:
+    """`X` less its columns' means; those means; and the furthest that each column is from its own.
+
+    A column with a zero in it has no large offset. It is left as it is, and so stays sparse.
+    """
+    check_size("the number of weights", X.shape[1], _MAX_WEIGHTS)
+    means = np.asarray(X.mean(axis=0)).ravel()
+    means *= np.asarray((X != 0).sum(axis=0)).ravel() == X.shape[0]
+    if not sparse.issparse(X):
+        X = X - means
+        return X, means, abs(X).max(axis=0)
+    X = sparse.csr_array(X, copy=True)
+    X.sum_duplicates()
+    X.data -= means[X.indices]
+    return X, means, abs(X).max(axis=0).toarray().ravel()
+
+
 def fit_weights(
     objective: Callable[[np.ndarray], tuple[float, np.ndarray]],
-    shape: tuple[int, int],
+    n_rows: int,
+    spreads: np.ndarray,
     n_labelled: int,
     C: float,
-    max_iter: int,
+    max_iter: int | None,
     tol: float,
 ) -> tuple[np.ndarray, int]:
     """Maximise objective(w) - |w|² / 2C from w = 0; return w and the steps taken.
 
-    The weights have the given `shape`. Their first column holds intercepts, which are not
-    penalised. `objective` gives a log likelihood and its gradient. Both are divided by
-    `n_labelled`, so that `tol` means the same for any amount of data.
+    The weights have a column of intercepts, which are not penalised, and then one for each of the
+    features' `spreads`. `objective` gives a log likelihood and its gradient. The search divides
+    both by `n_labelled`, and measures each weight against its feature's spread, so that `tol`
+    means the same for any amount of data in any units.
     """
     if not isinstance(C, Real) or not C > 0:
         raise ValueError(f"C must be a positive number (inf for no penalty), not {C!r}.")
-    check_integer("max_iter", max_iter, 1)
     check_amount("tol", tol)
+    shape = n_rows, 1 + len(spreads)
     check_size("the number of weights", shape[0] * shape[1], _MAX_WEIGHTS)
-    penalised = np.tile(np.arange(shape[1]) > 0, shape[0])
+    penalised = np.arange(shape[1]) > 0
+    units = np.append(1, np.maximum(spreads, 1 / np.sqrt(C * n_labelled)))
+    units[units == 0] = 1
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = objective(weights.reshape(shape))
+    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = scaled.reshape(shape) / units
+        value, gradient = objective(weights)
         pull = penalised * weights / C  # the gradient of the penalty
-        return (weights @ pull / 2 - value) / n_labelled, (pull - gradient.ravel()) / n_labelled
+        slope = (pull - gradient) / units
+        return (np.vdot(weights, pull) / 2 - value) / n_labelled, slope.ravel() / n_labelled
 
-    options = {"maxiter": max_iter, "gtol": tol, "ftol": 1e-14, "maxls": 50}
-    result = minimize(loss, np.zeros(len(penalised)), jac=True, method="L-BFGS-B", options=options)
-    # L-BFGS also claims success when it stalls on a slope, as it does if features are huge.
-    flat = np.abs(result.jac).max() <= max(tol, 1e-3)
-    if not (result.success and flat):
-        advice = "Raise max_iter, or scale the features."
-        message = f"The weights had not converged after {result.nit} steps. {advice}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
-    return result.x.reshape(shape), result.nit
+    steps = most_steps(max_iter)
+    options = {"maxiter": steps, "maxfun": 50 * steps, "gtol": tol, "ftol": 1e-14, "maxls": 50}
+    result = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)
+    # L-BFGS may claim success when it stalls on a slope, and failure when rounding stops it.
+    if result.nit >= steps or not np.abs(result.jac).max() <= max(tol, 1e-3):
+        report_unconverged(f"The weights had not converged after {result.nit} steps", max_iter)
+    return result.x.reshape(shape) / units, result.nit

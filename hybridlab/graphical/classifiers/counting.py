@@ -4,47 +4,64 @@ Features are dense or sparse, of shape (n_rows, n_features). A sparse matrix is 
 its absent entries have the value 0, and are dealt with all at once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from hybridlab.graphical._columns import MISSING, read_column
 from hybridlab.graphical._limits import check_size
 
-MISSING = -1  # the code for NaN. As an index it reaches a spare last row.
 _MAX_FEATURES = 2**21
 _MAX_ENTRIES = 5 * 10**7  # in all the tables together
 
 
-def count_values(X: Any, n_values: ArrayLike | None, n_labels: int) -> np.ndarray:
-    """How many values each column of `X` can take: as given, else as seen but at least two."""
+def find_values(X: Any, n_values: ArrayLike | None, n_labels: int) -> list[Sequence[int]]:
+    """The values that each column of `X` can take: 0 to ``n_values - 1``, or else those seen."""
     check_size("the number of features", X.shape[1], _MAX_FEATURES)
+    values: list[Sequence[int]] = [range(2)] * X.shape[1]
     if n_values is not None:
         sizes = np.asarray(n_values)
         if sizes.dtype.kind not in "iu" or sizes.shape not in {(), X.shape[1:]} or sizes.min() < 1:
             raise ValueError("n_values must be a positive integer, or one for each feature.")
-        sizes = np.broadcast_to(sizes, X.shape[1]).astype(float)
+        values = [range(size) for size in np.broadcast_to(sizes, X.shape[1])]
     elif sparse.issparse(X):
-        X, sizes = _by_column(X).tocoo(), np.full(X.shape[1], 2.0)
-        np.fmax.at(sizes, X.col, np.floor(X.data) + 1)
+        X = _by_column(X)
+        _check_whole(X.data)
+        for j in np.unique(X.tocoo().col[X.data > 1]):
+            stored = X.data[X.indptr[j] : X.indptr[j + 1]]
+            values[j], _ = read_column(j, np.append(stored, [0] * (len(stored) < X.shape[0])))
     else:
-        sizes = np.floor(np.nanmax(X, axis=0, initial=1)) + 1
-    if (entries := n_labels * sizes.sum()) > _MAX_ENTRIES:
+        _check_whole(X)
+        for j in np.flatnonzero((X > 1).any(axis=0)):
+            values[j], _ = read_column(j, X[:, j])
+    if (entries := n_labels * sum(map(len, values))) > _MAX_ENTRIES:
         raise ValueError(
-            f"The tables would hold {entries:.3g} entries; the limit is {_MAX_ENTRIES:,}. "
-            "Number each feature's values 0, 1, 2, ..."
+            f"The tables would hold {entries:.3g} entries; the limit is {_MAX_ENTRIES:,}."
         )
-    return sizes.astype(np.intp)
+    return values
 
 
-def value_codes(X: Any, n_values: ArrayLike) -> Any:
-    """`X` as indices into its tables, with `MISSING` where it is NaN."""
+def value_codes(X: Any, values: list[Sequence[int]]) -> Any:
+    """`X` as indices into its tables. NaN is `MISSING`, and so is a value that has no entry."""
+    largest = np.array([one[-1] for one in values])
+    listed = [j for j, one in enumerate(values) if not isinstance(one, range)]
     if not sparse.issparse(X):
-        return _codes(X, np.arange(X.shape[1]), np.asarray(n_values))
+        codes = _codes(X, np.arange(X.shape[1]), largest)
+        for j in listed:
+            codes[:, j] = _positions(codes[:, j], values[j])
+        return codes
     X = _by_column(X)
-    X.data = _codes(X.data, X.tocoo().col, np.asarray(n_values))
+    for j in listed:
+        if values[j][0] > 0:  # an absent entry would be read as the first value
+            rows = np.flatnonzero(X[:, [j]].toarray() == 0)
+            X += sparse.csc_array((np.full(len(rows), np.nan), (rows, [j] * len(rows))), X.shape)
+    X.data = _codes(X.data, X.tocoo().col, largest)
+    for j in listed:
+        stored = slice(X.indptr[j], X.indptr[j + 1])
+        X.data[stored] = _positions(X.data[stored], values[j])
     return X
 
 
@@ -56,7 +73,7 @@ def frequencies(counts: np.ndarray, alpha: float) -> np.ndarray:
 
 
 def count_tables(
-    codes: Any, weights: np.ndarray, n_values: np.ndarray, alpha: float
+    codes: Any, weights: np.ndarray, n_values: Sequence[int], alpha: float
 ) -> list[np.ndarray]:
     """A table (L, n_values[j]) for each feature. Row i counts weights[i, y] towards label y."""
     tables = []
@@ -97,20 +114,29 @@ def log(probabilities: np.ndarray) -> np.ndarray:
         return np.log(probabilities)
 
 
-def _codes(values: np.ndarray, features: np.ndarray, n_values: np.ndarray) -> np.ndarray:
-    """Check `values`, where `features` gives the column of each, and make them integers."""
-    seen = ~np.isnan(values)
-    if (values[seen] < 0).any():
+def _check_whole(values: np.ndarray) -> None:
+    if (values < 0).any():
         raise ValueError("Negative values in data: count from 0, and mark a missing one with NaN.")
-    if (values[seen] % 1).any():
+    if (values > np.floor(values)).any():
         raise ValueError("Features must be whole numbers. Put measurements into bins first.")
-    if (too_large := values >= n_values[features]).any():
+    check_size("a feature's value", np.nanmax(values, initial=0), 2**53)
+
+
+def _codes(values: np.ndarray, features: np.ndarray, largest: np.ndarray) -> np.ndarray:
+    """Check `values`, where `features` gives the column of each, and make them integers."""
+    _check_whole(values)
+    if (too_large := values > largest[features]).any():
         j = np.broadcast_to(features, values.shape)[too_large][0]
         raise ValueError(
             f"Feature {j} has the value {values[too_large][0]:g}, but its table ends at "
-            f"{n_values[j] - 1}. Fit with a larger n_values."
+            f"{largest[j]}. Fit with a larger n_values."
         )
-    return np.where(seen, values, MISSING).astype(np.intp)
+    return np.where(np.isnan(values), MISSING, values).astype(np.intp)
+
+
+def _positions(numbers: np.ndarray, values: Sequence[int]) -> np.ndarray:
+    """Where each number is among the sorted values. One that training never showed says nothing."""
+    return np.where(np.isin(numbers, values), np.searchsorted(values, numbers), MISSING)
 
 
 def _by_column(X: Any) -> sparse.csc_array:

@@ -18,8 +18,9 @@ import numpy as np
 from scipy.special import log_softmax
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
-from hybridlab.graphical.classifiers.base import Classifier, class_members, fit_weights
-from hybridlab.graphical.classifiers.counting import count_values
+from hybridlab.graphical._columns import unmasked
+from hybridlab.graphical.classifiers.base import Classifier, centred, class_members, fit_weights
+from hybridlab.graphical.classifiers.counting import find_values
 from hybridlab.graphical.factor import Factor
 from hybridlab.graphical.network import MarkovNetwork
 
@@ -35,8 +36,8 @@ class LogisticRegression(Classifier):
     ----------
     C : float
         The variance of a Gaussian prior on each weight but the intercepts. ``inf`` is no prior.
-    max_iter : int
-        The most L-BFGS steps to take. Running out of them gives a warning.
+    max_iter : int or None
+        Stop after so many steps of L-BFGS, with a warning. With None, run until it converges.
     tol : float
         Stop when no entry of the gradient, averaged over the examples, exceeds this.
 
@@ -59,29 +60,31 @@ class LogisticRegression(Classifier):
            [0.25, 0.75]])
     """
 
-    def __init__(self, *, C: float = 1.0, max_iter: int = 1000, tol: float = 1e-6) -> None:
+    def __init__(self, *, C: float = 1.0, max_iter: int | None = None, tol: float = 1e-6) -> None:
         self.C = C
         self.max_iter = max_iter
         self.tol = tol
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from `X` of shape (n_examples, n_features) and `y` of shape (n_examples,)."""
-        features, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float64)
+        features, y = check_X_y(unmasked(X), unmasked(y), accept_sparse="csr", dtype=np.float64)
         classes, members = class_members(y)
         if len(classes) < 2:
             raise ValueError("There is only one class, so there is nothing to tell apart.")
 
-        n_rows = 1 if len(classes) == 2 else len(classes)
+        features, means, spreads = centred(features)
         weights, self.n_iter_ = fit_weights(
             lambda w: _log_likelihood(w, features, members),
-            shape=(n_rows, 1 + features.shape[1]),
+            n_rows=1 if len(classes) == 2 else len(classes),
+            spreads=spreads,
             n_labelled=len(y),
             C=self.C,
             max_iter=self.max_iter,
             tol=self.tol,
         )
         validate_data(self, X, skip_check_array=True)  # records the features' number and names
-        self.classes_, self.intercept_, self.coef_ = classes, weights[:, 0], weights[:, 1:]
+        self.classes_, self.coef_ = classes, weights[:, 1:]
+        self.intercept_ = weights[:, 0] - self.coef_ @ means
         return self
 
     def to_network(
@@ -107,17 +110,17 @@ class LogisticRegression(Classifier):
         """
         check_is_fitted(self)
         names = self._variable_names(features, label)
-        sizes = count_values(self.coef_, n_values, len(self.classes_))
+        values = find_values(self.coef_, n_values, len(self.classes_))
         intercept, coef = _every_class(self.intercept_), _every_class(self.coef_)
         factors = [Factor([label], _exp(intercept))]
         for j, name in enumerate(names):
-            scores = np.outer(coef[:, j], np.arange(sizes[j]))  # w_yj x_j, for each y and x_j
+            scores = np.outer(coef[:, j], values[j])  # w_yj x_j, for each y and x_j
             factors.append(Factor([label, name], _exp(scores)))
         return MarkovNetwork(factors)
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        X = validate_data(self, unmasked(X), accept_sparse="csr", dtype=np.float64, reset=False)
         scores = _every_class(self.intercept_) + X @ _every_class(self.coef_).T
         if not np.isfinite(scores).all():
             raise ValueError("The features are so large that their scores overflow. Scale them.")

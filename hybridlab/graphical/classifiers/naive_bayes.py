@@ -17,9 +17,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from hybridlab._checks import check_amount, check_integer
+from hybridlab.graphical._columns import MISSING, read_column, unmasked
 from hybridlab.graphical.classifiers import counting
 from hybridlab.graphical.classifiers.base import Classifier, class_members
 from hybridlab.graphical.factor import Factor
@@ -29,9 +30,9 @@ _INPUT = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "all
 
 
 class NaiveBayes(Classifier):
-    """Naive Bayes for features with values 0, 1, 2, ... NaN marks a missing one.
+    """Naive Bayes for features whose values are names or whole numbers. NaN marks a missing one.
 
-    On complete data it is scikit-learn's ``CategoricalNB(min_categories=2)``, and so its
+    Where each feature takes all of 0, 1, 2, ... it is scikit-learn's ``CategoricalNB``, and so its
     ``BernoulliNB`` when the features are binary. Features may be dense or sparse, and the
     tables may hold up to 5 × 10^7 entries.
 
@@ -40,7 +41,8 @@ class NaiveBayes(Classifier):
     alpha : float
         Added to the count of every value of every feature in every class.
     n_values : None, int or array of shape (n_features,)
-        How many values a feature can take. By default, as many as `fit` sees, and at least two.
+        A feature takes the values 0 to ``n_values - 1``. By default it takes those that `fit` sees.
+        In prediction a larger one is then refused, and any other new number counts as missing.
 
     Attributes
     ----------
@@ -48,8 +50,10 @@ class NaiveBayes(Classifier):
         The classes, sorted.
     prior_ : array of shape (L,)
         P(y).
+    values_ : list of sequences
+        The values of each feature, in order.
     tables_ : list of arrays of shape (L, n_values)
-        ``tables_[j][y, v]`` is P(X_j = v | y).
+        ``tables_[j][y, v]`` is P(X_j = values_[j][v] | y).
 
     Examples
     --------
@@ -69,15 +73,22 @@ class NaiveBayes(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Count, in `X` of shape (n_examples, n_features) and `y` of shape (n_examples,)."""
         check_amount("alpha", self.alpha)
-        features, y = check_X_y(X, y, **_INPUT)
+        numbers, names = _numbered(X)
+        features, y = check_X_y(numbers, unmasked(y), **_INPUT)
         classes, members = class_members(y)
-        n_values = counting.count_values(features, self.n_values, len(classes))
-        codes = counting.value_codes(features, n_values)
+        if names and self.n_values is not None:
+            raise ValueError("n_values is for numbers. List names in a pandas Categorical.")
+        values = counting.find_values(features, self.n_values, len(classes))
+        self.values_ = [names.get(j, found) for j, found in enumerate(values)]
+        self._names = names
+        self._numbers = [range(len(names[j])) if j in names else v for j, v in enumerate(values)]
+        codes = counting.value_codes(features, self._numbers)
 
         validate_data(self, X, skip_check_array=True)  # records the features' number and names
         self.classes_ = classes
         self.prior_ = members.mean(axis=0)
-        self.tables_ = counting.count_tables(codes, members, n_values, self.alpha)
+        sizes = [len(one) for one in self.values_]
+        self.tables_ = counting.count_tables(codes, members, sizes, self.alpha)
         return self
 
     def predict_feature_proba(self, X: Any, feature: int) -> np.ndarray:
@@ -117,15 +128,20 @@ class NaiveBayes(Classifier):
         check_is_fitted(self)
         names = self._variable_names(features, label)
         arms = [Factor([label, name], t) for name, t in zip(names, self.tables_, strict=True)]
-        return MarkovNetwork([Factor([label], self.prior_), *arms])
+        states = dict(zip(names, self.values_, strict=True))
+        return MarkovNetwork([Factor([label], self.prior_), *arms], states=states)
 
     def _scores(self, X: Any) -> np.ndarray:
         return self._log_joint(self._codes(X), self.tables_)
 
     def _codes(self, X: Any) -> Any:
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **_INPUT)
-        return counting.value_codes(X, [table.shape[1] for table in self.tables_])
+        if self._names:
+            validate_data(self, X, reset=False, skip_check_array=True)
+            X = check_array(_numbered(X, self._names)[0], **_INPUT)
+        else:
+            X = validate_data(self, unmasked(X), reset=False, **_INPUT)
+        return counting.value_codes(X, self._numbers)
 
     def _log_joint(self, codes: Any, tables: list[np.ndarray]) -> np.ndarray:
         """log P(y, observed features), of shape (n_examples, L)."""
@@ -143,3 +159,29 @@ class NaiveBayes(Classifier):
         tags.input_tags.positive_only = True
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _numbered(X: Any, names: dict[int, Sequence] | None = None) -> tuple[Any, dict[int, Sequence]]:
+    """`X` with positions in place of names or categories, and the states of each such column."""
+    X = unmasked(X)
+    if hasattr(X, "columns"):
+        columns = [column for _, column in X.items()]
+    elif isinstance(X, list) or (isinstance(X, np.ndarray) and X.dtype.kind in "OU"):
+        table = np.asarray(X, dtype=object)
+        columns = list(table.T) if table.ndim == 2 else []
+    else:
+        columns = []
+    if names is None:
+        names = {j: read_column(j, one)[0] for j, one in enumerate(columns) if _has_names(one)}
+    if not names or not columns:
+        return X, names
+    for j, states in names.items():
+        _, positions = read_column(j, columns[j], states)
+        columns[j] = np.where(positions == MISSING, np.nan, positions)
+    return np.column_stack([np.asarray(column, dtype=float) for column in columns]), names
+
+
+def _has_names(column: Any) -> bool:
+    if column.dtype.name == "category":
+        return True
+    return column.dtype.kind == "O" and any(isinstance(value, str) for value in column)

@@ -1,4 +1,4 @@
-"""What the readers share: a file's text, and its words one at a time."""
+"""What the formats share: a file's text, and its words one at a time."""
 
 import gzip
 import math
@@ -6,6 +6,10 @@ import zlib
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+
+import numpy as np
+
+from hybridlab._files import write_outputs
 
 MAX_UNPACKED = 2**27  # bytes in a gzipped file, once unpacked
 
@@ -26,6 +30,17 @@ def read_text(path: str | PathLike[str]) -> str:
     if b"\0" in content:
         raise ValueError(f"{path} is not UTF-8 text or gzip: unpack it, or save it as UTF-8")
     return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_text(path: str | PathLike[str], text: str, force: bool) -> None:
+    """Write UTF-8, gzipped if the path ends in ``.gz``."""
+    path, content = Path(path), text.encode()
+    write_outputs({path: gzip.compress(content) if path.suffix == ".gz" else content}, force)
+
+
+def decimals(values: np.ndarray) -> list[str]:
+    """Every digit of each entry. Some readers do not know exponents, so 1e-05 is 0.00001."""
+    return [np.format_float_positional(x, trim="0") for x in values.flat]
 
 
 class Words:

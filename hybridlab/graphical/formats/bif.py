@@ -16,32 +16,86 @@ import math
 import re
 from collections.abc import Collection, Iterator
 from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from hybridlab.graphical.bayesian import BayesianNetwork, RowError, check_rows
 from hybridlab.graphical.factor import MAX_ENTRIES
-from hybridlab.graphical.formats._text import read_text
+from hybridlab.graphical.formats._text import decimals, read_text, write_text
+from hybridlab.graphical.formats.xmlbif import from_xml, to_xml
 
 _QUOTED = r'"[^"\n]*"'
 _COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _BLANK = re.compile(rf"(?:\s+|{_COMMENT})*+", re.DOTALL)
 _PIECE = re.compile(rf'((?:[^{{}};"/]+|{_QUOTED}|{_COMMENT}|["/])*+)([{{}};]?)', re.DOTALL)
 _PROPERTY = re.compile(rf'property\b(?:[^;"\n]+|{_QUOTED}|["\n])*+;')
+_HEAD = re.compile(r"^[ \t]*(network|variable|probability)\b", re.MULTILINE | re.IGNORECASE)
+_WITH_INTERVALS = re.compile(r"(?:[(\[][^()\[\]]*[)\]]|[^,])+")  # "(0, 18]" is one name
 
 
 def read_bif(path: str | PathLike[str]) -> BayesianNetwork:
-    """Read a discrete Bayesian network from a UTF-8 BIF file, which may be gzipped.
+    """Read a discrete Bayesian network from a UTF-8 BIF or XMLBIF file, which may be gzipped.
 
-    Variables and states keep their names, as strings, and their order. Comments and properties are
-    skipped. In a ``table`` with parents the child changes slowest and the last parent fastest.
-    A malformed file, a row that does not sum to one, or a cycle raises ValueError, saying where.
+    Variables and states keep their names, as strings, and their order. Comments, properties and
+    text between blocks are skipped. In BIF's ``table`` with parents the child changes slowest and
+    the last parent fastest. A malformed file, a row that does not sum to one, or a cycle raises
+    ValueError, saying where.
     """
+    text = read_text(path)
     try:
-        return _network(list(_pieces(read_text(path))))
-    except _LineError as error:
+        is_xml = re.match(r"\s*<[?!a-zA-Z]", text)
+        return from_xml(text) if is_xml else _network(list(_pieces(text)))
+    except ValueError as error:
         raise ValueError(f"{path}, {error}") from None
+
+
+def write_bif(network: BayesianNetwork, path: str | PathLike[str], *, force: bool = False) -> None:
+    """Write a Bayesian network as BIF, with every digit of every entry. All names become strings.
+
+    A path that ends in ``.xml``, ``.xmlbif`` or ``.bifxml`` gets XMLBIF, which other libraries read
+    more surely if names have spaces or punctuation. A further ``.gz`` gzips it. A file that
+    hybridlab did not write, or that has been edited, is replaced only with ``force``.
+    """
+    if not isinstance(network, BayesianNetwork):
+        raise TypeError("BIF holds a BayesianNetwork; write any other network with write_uai")
+    for names in network.variables, *network.states.values():
+        texts = [str(name) for name in names]
+        if len(set(texts)) < len(texts) or not all(map(_is_writable, texts)):
+            raise ValueError(f"these names must be printable, unpadded and distinct: {texts[:10]}")
+    is_xml = Path(str(path).lower().removesuffix(".gz")).suffix in (".xml", ".xmlbif", ".bifxml")
+    write_text(path, to_xml(network) if is_xml else _to_bif(network), force)
+
+
+def _is_writable(name: str) -> bool:
+    return name.isprintable() and name == name.strip() != ""
+
+
+def _to_bif(network: BayesianNetwork) -> str:
+    states = {name: [_word(state) for state in one] for name, one in network.states.items()}
+    lines = ["network unnamed {", "}"]
+    for name, words in states.items():
+        kind = f"  type discrete [ {len(words)} ] {{ {', '.join(words)} }};"
+        lines += [f"variable {_word(name)} {{", kind, "}"]
+    for name, table in network.tables.items():
+        parents = table.variables[:-1]
+        given = f" | {', '.join(map(_word, parents))}" if parents else ""
+        lines.append(f"probability ( {_word(name)}{given} ) {{")
+        for row in np.ndindex(table.values.shape[:-1]):
+            words = [states[parent][x] for parent, x in zip(parents, row, strict=True)]
+            start = f"({', '.join(words)})" if parents else "table"
+            lines.append(f"  {start} {', '.join(decimals(table.values[row]))};")
+        lines.append("}")
+    return "\n".join(lines) + "\n"
+
+
+def _word(name: object) -> str:
+    """A name, in quotes if it has anything that BIF would cut it at."""
+    text = str(name)
+    if '"' in text:
+        raise ValueError(f"BIF cannot hold the name {text!r}; give a path that ends in .xmlbif")
+    return f'"{text}"' if re.search(r"[\s,;{}()|]|//|/\*", text) else text
 
 
 class _LineError(ValueError):
@@ -132,10 +186,11 @@ def _blocks(pieces: list[_Piece]) -> Iterator[tuple[_Piece, list[_Piece]]]:
     """Yield the head of each outermost block, and the pieces inside it."""
     rest = iter(pieces)
     for head in rest:
-        if not head.text and not head.end:
-            return
-        if head.text.startswith("<"):
-            raise head.error("this is XML; save the network in the plain BIF format")
+        if head.end in ("", ";"):  # text between blocks
+            continue
+        if starts := list(_HEAD.finditer(head.text)):  # which may also stand before a block
+            start = starts[-1].start(1)
+            head = _Piece(head.line + head.text.count("\n", 0, start), head.text[start:], head.end)
         head.match(r"(network|variable|probability)\b.*", "{", "network, variable or probability")
         body, depth = [], 1
         for piece in rest:
@@ -157,6 +212,8 @@ def _names(piece: _Piece, text: str, count: int = 0, known: Collection[str] = ()
         names = [word.strip('"') for word in re.findall(rf"{_QUOTED}|[^\s,]+", text)]
     elif "," in text or count == 1 or text.strip() in known:
         names = [name.strip() for name in text.split(",") if name.strip()]
+        if len(names) > count > 0:
+            names = [name.strip() for name in _WITH_INTERVALS.findall(text) if name.strip()]
     else:
         names = text.split()
     if count and len(names) != count:
@@ -178,8 +235,8 @@ def _states(head: _Piece, body: list[_Piece]) -> list[str]:
 def _family(head: _Piece, states: dict[str, list[str]]) -> list[str]:
     """Return the child and then its parents."""
     inside = head.match(r"probability\s*\((.*)\)", "{", "probability ( child | parents )")[1]
-    child, bar, given = inside.partition("|")
-    if bar:
+    if barred := re.fullmatch(rf"((?:{_QUOTED}|[^|])*+)\|(.*)", inside, re.DOTALL):
+        child, given = barred.groups()
         family = _names(head, child, count=1) + _names(head, given, known=states)
     else:
         family = _names(head, inside, known=states)

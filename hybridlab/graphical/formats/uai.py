@@ -5,18 +5,20 @@ number of variables and their cardinalities; the number of factors and, for each
 variables and their indices; then each table's size and entries, the last variable changing fastest.
 """
 
-import gzip
 import math
+import re
 from collections.abc import Iterable, Iterator
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 
 from hybridlab._checks import check_integer
+from hybridlab.graphical.bayesian import RowError, check_rows
 from hybridlab.graphical.factor import MAX_ENTRIES, Factor
-from hybridlab.graphical.formats._text import Words, read_text
+from hybridlab.graphical.formats._text import Words, decimals, read_text, write_text
 from hybridlab.graphical.network import MarkovNetwork
+
+_OTHER_ORDER = "Save the network as BIF or XMLBIF, in which the order is beyond doubt"
 
 
 def read_uai(path: str | PathLike[str]) -> MarkovNetwork:
@@ -24,9 +26,11 @@ def read_uai(path: str | PathLike[str]) -> MarkovNetwork:
 
     The conditional tables of a ``BAYES`` file become factors. A line that begins with ``c`` is a
     comment, as is anything after ``#``. A malformed file raises ValueError with the line at fault.
+    So do files from pgmpy and pyAgrum whose entries are not in the format's order.
     """
-    words = _words(path, _lines(path))
-    if words.next("MARKOV or BAYES").upper() not in ("MARKOV", "BAYES"):
+    text = read_text(path)
+    words = _words(path, _lines(text))
+    if (kind := words.next("MARKOV or BAYES").upper()) not in ("MARKOV", "BAYES"):
         raise words.unexpected()
     n = words.integer("the number of variables")
     sizes = [words.integer(f"the cardinality of variable {i}", 1, MAX_ENTRIES) for i in range(n)]
@@ -38,6 +42,11 @@ def read_uai(path: str | PathLike[str]) -> MarkovNetwork:
             if scope[-1] in scope[:-1]:
                 raise words.unexpected()
         scopes.append(scope)
+    if _is_in_pyagrums_order(text, kind, scopes):
+        raise ValueError(
+            f"{path} has pyAgrum's comments, and pyAgrum does not write a table's entries in the "
+            f"format's order. {_OTHER_ORDER}; or remove the comments, if the order is right"
+        )
     factors = []
     for f, scope in enumerate(scopes):
         shape = [sizes[i] for i in scope]
@@ -45,6 +54,14 @@ def read_uai(path: str | PathLike[str]) -> MarkovNetwork:
         words.integer(f"the size of table {f}", size, size)
         values = [words.entry(f"a finite, non-negative entry of table {f}") for _ in range(size)]
         factors.append(Factor(scope, np.reshape(values, shape)))
+        if kind == "BAYES" and scope:
+            try:
+                check_rows(scope, factors[-1].values, factors[-1].states)
+            except RowError as error:
+                raise words.error(
+                    f"{error}, so the entries may be in another order, as pgmpy writes them. "
+                    f"{_OTHER_ORDER}; or write MARKOV for BAYES, if these are just factors"
+                ) from None
     words.finish()
     try:
         return MarkovNetwork(factors, dict(enumerate(sizes)))
@@ -66,7 +83,7 @@ def read_evidence(path: str | PathLike[str], *, case: int | None = None) -> dict
     case : int, optional
         Which case to return, counting from 0. It is required if the file has several.
     """
-    lines = list(_lines(path))
+    lines = list(_lines(read_text(path)))
     words = _words(path, lines)
     n_cases = words.integer("the number of cases", 1) if _counts_its_cases(lines) else 1
     cases = []
@@ -86,11 +103,12 @@ def read_evidence(path: str | PathLike[str], *, case: int | None = None) -> dict
     return cases[0 if case is None else check_integer("case", case, 0, n_cases - 1)]
 
 
-def write_uai(network: MarkovNetwork, path: str | PathLike[str]) -> None:
+def write_uai(network: MarkovNetwork, path: str | PathLike[str], *, force: bool = False) -> None:
     """Write a network as a ``MARKOV`` file, with every digit of every entry.
 
     The format has no names. Variables named 0..n-1 keep their numbers; any others are numbered
-    in the order of ``network.variables``. A path that ends in ``.gz`` is gzipped.
+    in the order of ``network.variables``. A path that ends in ``.gz`` is gzipped. A file that
+    hybridlab did not write, or that has been edited, is replaced only with ``force``.
     """
     sizes, numbers = network.cardinalities, range(len(network.variables))
     names = numbers if set(sizes) == set(numbers) else network.variables
@@ -99,17 +117,21 @@ def write_uai(network: MarkovNetwork, path: str | PathLike[str]) -> None:
     lines.append([len(network.factors)])
     lines += [[len(f.variables), *(number[name] for name in f.variables)] for f in network.factors]
     for factor in network.factors:
-        # Some readers do not know exponents, so 1e-05 is written 0.00001.
-        entries = [np.format_float_positional(x, trim="0") for x in factor.values.flat]
-        lines += [[], [len(entries)], entries]
-    text = "".join(" ".join(map(str, line)) + "\n" for line in lines)
-    content = text.encode()
-    Path(path).write_bytes(gzip.compress(content) if Path(path).suffix == ".gz" else content)
+        lines += [[], [factor.values.size], decimals(factor.values)]
+    write_text(path, "".join(" ".join(map(str, line)) + "\n" for line in lines), force)
 
 
-def _lines(path: str | PathLike[str]) -> Iterator[tuple[int, list[str]]]:
+def _is_in_pyagrums_order(text: str, kind: str, scopes: list[list[int]]) -> bool:
+    """Whether pyAgrum wrote this, and some table has enough variables for the order to differ."""
+    widest = max(map(len, scopes), default=0)
+    if kind == "MARKOV":
+        return widest > 1 and "# nbr Factors" in text
+    return widest > 2 and len(re.findall(r"\d {3}# ", text)) == len(scopes)
+
+
+def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
     """Yield the number and the words of each line that is not blank or a comment."""
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    for number, line in enumerate(text.splitlines(), 1):
         words = line.partition("#")[0].split()
         if words and not words[0].startswith(("c", "C")):
             yield number, words

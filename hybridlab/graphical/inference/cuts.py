@@ -106,7 +106,8 @@ def alpha_expansion(
 def _is_submodular(
     v00: np.ndarray, v01: np.ndarray, v10: np.ndarray, v11: np.ndarray
 ) -> np.ndarray:
-    rounding = np.finfo(float).eps * (abs(v00) + abs(v01) + abs(v10) + abs(v11))
+    # The costs may have been worked out in single precision.
+    rounding = float(np.finfo(np.float32).eps) * (abs(v00) + abs(v01) + abs(v10) + abs(v11))
     return v00 + v11 <= v01 + v10 + rounding
 
 

@@ -10,7 +10,8 @@ same tables gives every marginal; with max in place of the sum it gives the most
 All tables hold logs, so long products do not underflow. ordering.py chooses the order.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -70,23 +71,27 @@ class Elimination:
             raise ValueError(IMPOSSIBLE)
 
     def marginals(self) -> list[np.ndarray]:
-        """Go back through the steps, using P(x_i, neighbours) = P(neighbours) product / tau."""
-        senders: list[list[int]] = [[] for _ in self.buckets]  # the steps that fed each bucket
-        for t, step in enumerate(self.steps):
-            senders[self._bucket(step.neighbours)].append(t)
-
-        p_neighbours = dict.fromkeys(senders[-1], np.array(1.0))  # these steps have no neighbours
+        """Return each variable's marginal. Nothing may have been kept."""
         marginals = {}
-        for t in reversed(range(len(self.steps))):
-            scope = self.scopes[t]
-            tau = np.where(self.taus[t] > -np.inf, self.taus[t], 0)  # so that 0 / 0 is 0
-            joint = p_neighbours.pop(t) * np.exp(self._product(t) - tau)
-            joint /= joint.sum()
-            marginal = _sum_onto(joint, scope, scope[:1])
-            marginals[scope[0]] = marginal / marginal.sum()
-            for sender in senders[t]:
-                p_neighbours[sender] = _sum_onto(joint, scope, self.steps[sender].neighbours)
+        for t, joint in self._joints(np.array(1.0)):
+            if scope := self.scopes[t]:
+                marginal = _sum_onto(joint, scope, scope[:1])
+                marginals[scope[0]] = marginal / marginal.sum()
         return [marginals[i] for i in range(len(marginals))]
+
+    def factor_marginals(self, weights: np.ndarray) -> list[np.ndarray]:
+        """Return P(a factor's variables | the kept ones) for each factor, times ``weights``.
+
+        ``weights`` has an axis for each kept variable.
+        """
+        members = defaultdict(list)
+        for f, scope in enumerate(self.model.scopes):
+            members[self._bucket(scope)].append(f)
+        marginals = {}
+        for t, joint in self._joints(weights / weights.sum()):
+            for f in members[t]:
+                marginals[f] = _sum_onto(joint, self.scopes[t], self.model.scopes[f])
+        return [weights.sum() * marginals[f] for f in range(len(marginals))]
 
     def best_state(self) -> np.ndarray:
         """Go back through a pass of maxima, giving each variable its best value given the later."""
@@ -96,6 +101,24 @@ class Elimination:
             chosen = [state[j] for j in step.neighbours]
             state[step.variable] = self._product(t)[:, *chosen].argmax()
         return state
+
+    def _joints(self, p_kept: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """Go back through the buckets, using P(x_i, neighbours) = P(neighbours) product / tau."""
+        senders: list[list[int]] = [[] for _ in self.buckets]  # the steps that fed each bucket
+        for t, step in enumerate(self.steps):
+            senders[self._bucket(step.neighbours)].append(t)
+
+        p_neighbours: dict[int, np.ndarray] = {}
+        joint = p_kept
+        for t in reversed(range(len(self.buckets))):
+            if t < len(self.steps):
+                tau = np.where(self.taus[t] > -np.inf, self.taus[t], 0)  # so that 0 / 0 is 0
+                joint = p_neighbours.pop(t) * np.exp(self._product(t) - tau)
+                joint /= joint.sum()
+            yield t, joint
+            for sender in senders[t]:
+                neighbours = self.steps[sender].neighbours
+                p_neighbours[sender] = _sum_onto(joint, self.scopes[t], neighbours)
 
     def _bucket(self, scope: tuple) -> int:
         turns = [self.turn[i] for i in scope if i in self.turn]
@@ -116,4 +139,4 @@ def _sum_onto(table: np.ndarray, scope: tuple, onto: tuple) -> np.ndarray:
     """Sum a table of probabilities over every variable that is not in ``onto``."""
     others = tuple(axis for axis, i in enumerate(scope) if i not in onto)
     left = tuple(i for i in scope if i in onto)
-    return align(table.sum(axis=others), left, onto)
+    return align(np.asarray(table.sum(axis=others)), left, onto)

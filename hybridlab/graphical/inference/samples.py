@@ -1,11 +1,12 @@
 """The samples that Gibbs sampling leaves, and whether they can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from hybridlab._checks import check_integer
+from hybridlab.graphical._states import StateNames, named
 from hybridlab.graphical.factor import Variable
 from hybridlab.graphical.inference import belief, diagnostics
 from hybridlab.graphical.inference.elimination import Elimination
@@ -27,12 +28,15 @@ class Chains:
         Each variable's number of states, in the order of the last axis.
     free : tuple
         The variables that were sampled, which leaves out the evidence.
+    states : dict
+        The names of the variables' states. ``samples`` holds their positions.
     """
 
     samples: np.ndarray
     initial: np.ndarray
     cardinalities: dict[Variable, int]
     free: tuple[Variable, ...]
+    states: StateNames = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         samples = self.samples
@@ -62,7 +66,10 @@ class Chains:
     @cached_property
     def marginals(self) -> dict[Variable, np.ndarray]:
         """The share of all samples in which each variable took each value."""
-        return {v: _shares(self[v], size) for v, size in self.cardinalities.items()}
+        return {
+            v: named(_shares(self[v], size), self.states.get(v, range(size)))
+            for v, size in self.cardinalities.items()
+        }
 
     @cached_property
     def r_hat(self) -> dict[Variable, float]:
@@ -112,17 +119,17 @@ def mixing_problem(chains: Chains, model: LogModel) -> str | None:
     worst = np.fmax.reduce([1.0, *chains.r_hat.values()])
     if worst > 1.1:
         return f"R-hat {worst:.2f}"
-    return missed_state(chains.marginals, n_chains * n_sweeps, model)
+    return disagreement(chains.marginals, n_chains * n_sweeps, model)
 
 
-def missed_state(
-    marginals: dict[Variable, np.ndarray], n_samples: float, model: LogModel
+def disagreement(
+    marginals: dict[Variable, np.ndarray], n_samples: int, model: LogModel
 ) -> str | None:
-    """Describe a state that a sampler seldom visited, but another engine finds probable."""
-    shares = list(marginals.values())
-    doubtful = [i for i, p in enumerate(shares) if (p[model.unary[i] > -np.inf] < 0.2).any()]
-    if not doubtful:
-        return None
+    """Describe a state on which a sampler is further from another engine than chance allows.
+
+    Elimination is used if it is cheap. Belief propagation is itself inexact, so it can show only
+    that the sampler seldom visited a probable state.
+    """
     steps = quick_plan(model)
     if steps is None:
         engine = "belief propagation"
@@ -130,13 +137,13 @@ def missed_state(
     else:
         engine = "elimination"
         expected = Elimination(model, steps).marginals()
-    allowance = 0.01 + 1 / np.sqrt(n_samples)
-    for i in doubtful:
-        missed = np.maximum(expected[i] - 2 * shares[i], 0)
-        if missed.sum() > allowance:
-            variable, x = list(marginals)[i], missed.argmax()
+    noise = 1 / np.sqrt(n_samples)
+    for (variable, shares), p in zip(marginals.items(), expected, strict=True):
+        missed, errors = np.maximum(p - 2 * shares, 0), abs(p - shares)
+        if missed.sum() > 0.01 + noise or (steps is not None and errors.max() > 0.02 + 3 * noise):
+            x = (p - shares).argmax()
             return (
-                f"{variable!r} was in state {x} in {shares[i][x]:.1%} of the samples, "
-                f"but {engine} gives it {expected[i][x]:.1%}"
+                f"{variable!r} was in state {x} in {shares[x]:.1%} of the samples, "
+                f"but {engine} gives it {p[x]:.1%}"
             )
     return None

@@ -1,6 +1,5 @@
 """What the HMM and the linear-chain CRF share: reading sequences, and labelling them."""
 
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hybridlab._checks import check_integer
+from hybridlab.graphical._columns import unmasked
 from hybridlab.graphical._limits import check_size
 from hybridlab.graphical.sequences.inference import forward_backward, viterbi
 from hybridlab.sites import VOID, check_labels
@@ -86,12 +86,11 @@ def list_sequences(X: Iterable[ArrayLike], *, unlabelled: bool = False) -> list:
     is_column = is_table and shape[0] > 1 and shape[1] == 1
     if is_column or hasattr(X, "columns") or sparse.issparse(X):
         raise ValueError(f"Expected a list of sequences, not a {shape} table. {_ONE_SEQUENCE}")
-    if unlabelled and is_table and shape[0] > shape[1]:
-        message = (
-            f"X is read as {shape[0]} sequences of {shape[1]} positions. If that is right, pass "
-            f"list(X). If it is one sequence of {shape[1]} features, pass [X]."
+    if unlabelled and is_table and shape[0] > 1:
+        raise ValueError(
+            f"X could be one sequence of {shape[1]} features, or {shape[0]} sequences of "
+            f"{shape[1]} positions. Pass [X] for the first, or list(X) for the second."
         )
-        warnings.warn(message, stacklevel=3)
     return list(X)
 
 
@@ -99,7 +98,9 @@ def read_labels(y: Iterable[ArrayLike], X: list, n_labels: int) -> list[np.ndarr
     """An integer array of labels for each sequence of `X`."""
     if isinstance(y, set | frozenset):
         raise ValueError("The labels must be in the sequences' order. Give a list, not a set.")
-    rows = [np.asarray(row) for row in y]
+    rows = [
+        np.nan_to_num(unmasked(row), nan=VOID) if np.ma.isMA(row) else np.asarray(row) for row in y
+    ]
     if [row.shape for row in rows] != [x.shape[:1] for x in X]:
         raise ValueError(
             "y must hold an array for each sequence, with a label for each position. "
@@ -111,6 +112,13 @@ def read_labels(y: Iterable[ArrayLike], X: list, n_labels: int) -> list[np.ndarr
             row = row.astype(np.intp)  # True and 1.0 both mean label 1
         labels.append(check_labels(row, n_labels, name=f"y[{number}]").astype(np.intp))
     return labels
+
+
+def join(sequences: list) -> Any:
+    """The sequences' features end to end, sparse if any of them is."""
+    if any(sparse.issparse(x) for x in sequences):
+        return sparse.vstack([sparse.csr_array(x) for x in sequences], format="csr")
+    return np.concatenate(sequences)
 
 
 def clamp(unary: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -131,7 +139,7 @@ def _read_sequence(model: BaseEstimator, x: Any, allow_nan: bool) -> Any:
         raise ValueError(f"Expected a list of sequences. {_ONE_SEQUENCE}")
     finite = "allow-nan" if allow_nan else True
     options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": finite}
-    x = validate_data(model, x, reset=False, ensure_2d=False, **options)
+    x = validate_data(model, unmasked(x), reset=False, ensure_2d=False, **options)
     x = x.reshape(x.shape[0], -1)  # shape (T,) means a single feature
     if x.shape[1] != model.n_features_in_:
         raise ValueError(

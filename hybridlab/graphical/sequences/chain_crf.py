@@ -11,13 +11,14 @@ expected under the first, less those expected under the second.
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hybridlab.graphical.classifiers.base import fit_weights
-from hybridlab.graphical.sequences.base import ChainModel, clamp, list_sequences, note_columns
+from hybridlab.graphical.classifiers.base import centred, fit_weights
+from hybridlab.graphical.sequences.base import ChainModel, clamp, join, list_sequences, note_columns
 from hybridlab.graphical.sequences.inference import forward_backward
 from hybridlab.sites import VOID
 
@@ -35,8 +36,8 @@ class ChainCRF(ChainModel):
         The number of labels, L, up to 2,048.
     C : float
         The variance of a Gaussian prior on each weight but the intercepts. ``inf`` is no prior.
-    max_iter : int
-        The most L-BFGS steps to take. Running out of them gives a warning.
+    max_iter : int or None
+        Stop after so many steps of L-BFGS, with a warning. With None, run until it converges.
     tol : float
         Stop when no entry of the gradient, averaged over the known labels, exceeds this.
 
@@ -59,7 +60,7 @@ class ChainCRF(ChainModel):
     """
 
     def __init__(
-        self, n_labels: int, *, C: float = 1.0, max_iter: int = 1000, tol: float = 1e-4
+        self, n_labels: int, *, C: float = 1.0, max_iter: int | None = None, tol: float = 1e-4
     ) -> None:
         self.n_labels = n_labels
         self.C = C
@@ -74,16 +75,20 @@ class ChainCRF(ChainModel):
         if n_labelled == 0:
             raise ValueError("No position has a label, and a CRF learns from nothing else.")
 
-        L, n_features = int(self.n_labels), sequences[0].shape[1]
+        L = int(self.n_labels)
+        features, means, spreads = centred(join(sequences))
+        sequences = [features[a:b] for a, b in pairwise(np.cumsum([0, *map(len, labels)]))]
         weights, self.n_iter_ = fit_weights(
             lambda w: _log_likelihood(w, sequences, labels),
-            shape=(L, 1 + n_features + L),
+            n_rows=L,
+            spreads=np.append(spreads, np.ones(L)),
             n_labelled=n_labelled,
             C=self.C,
             max_iter=self.max_iter,
             tol=self.tol,
         )
-        self.intercept_, self.coef_, self.pairwise_ = _unpack(weights)
+        intercept, self.coef_, self.pairwise_ = _unpack(weights)
+        self.intercept_ = intercept - self.coef_ @ means
         note_columns(self, X[0])
         return self
 

@@ -13,19 +13,17 @@ features alike, the steps between them hardly matter, and EM comes to rest on a 
 run from several starts, which differ in how long they expect a label to last.
 """
 
-import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from scipy.special import xlogy
-from sklearn.exceptions import ConvergenceWarning
 
 from hybridlab._checks import check_amount, check_integer
 from hybridlab.graphical.classifiers import counting
-from hybridlab.graphical.sequences.base import ChainModel, clamp, list_sequences, note_columns
+from hybridlab.graphical.classifiers.base import most_steps, report_unconverged
+from hybridlab.graphical.sequences.base import ChainModel, clamp, join, list_sequences, note_columns
 from hybridlab.graphical.sequences.inference import forward_backward
 from hybridlab.sites import VOID
 
@@ -39,7 +37,7 @@ class _Data(NamedTuple):
     codes: Any  # (N, n_features): the value of each feature at each position
     labels: np.ndarray  # (N,), with VOID where one is missing
     firsts: np.ndarray  # the position at which each sequence begins
-    n_values: np.ndarray  # (n_features,)
+    values: list[Sequence[int]]  # that each feature can take
 
 
 class _Run(NamedTuple):
@@ -54,7 +52,7 @@ class _Run(NamedTuple):
 
 
 class HMM(ChainModel):
-    """A hidden Markov model whose features take values 0, 1, 2, ... NaN marks a missing one.
+    """A hidden Markov model whose features are whole numbers. NaN marks a missing one.
 
     Methods take a list of sequences, so pass a single one as ``[x]``. A sequence has shape
     (T, n_features), dense or sparse, or (T,) for one feature. Lengths may differ.
@@ -66,9 +64,9 @@ class HMM(ChainModel):
     alpha : float
         Added to every count of a first label, a step or a feature's value.
     n_values : None, int or array of shape (n_features,)
-        How many values a feature can take. By default, as many as `fit` sees, and at least two.
-    max_iter : int
-        The most rounds of EM. Running out of them gives a warning.
+        As for `NaiveBayes`.
+    max_iter : int or None
+        Stop after so many rounds of EM, with a warning. With None, run until it converges.
     tol : float
         Stop when no label's probability at any position moves by more than this in a round.
     n_init : int
@@ -83,8 +81,10 @@ class HMM(ChainModel):
         P(y_1).
     transition_ : array of shape (L, L)
         P(y_t | y_{t-1}), with a row for each earlier label.
+    values_ : list of sequences
+        The values of each feature, in order.
     tables_ : list of arrays of shape (L, n_values)
-        ``tables_[j][y, v]`` is P(X_j = v | y).
+        ``tables_[j][y, v]`` is P(X_j = values_[j][v] | y).
     n_iter_ : int
         The rounds of EM that were run from the start that was kept.
 
@@ -103,7 +103,7 @@ class HMM(ChainModel):
         *,
         alpha: float = 1.0,
         n_values: ArrayLike | None = None,
-        max_iter: int = 200,
+        max_iter: int | None = None,
         tol: float = 1e-3,
         n_init: int = 5,
         random_state: int | np.random.Generator | None = None,
@@ -120,7 +120,6 @@ class HMM(ChainModel):
         """Learn from sequences `X` and their labels `y`: each (T,), -1 where missing, or None."""
         check_amount("alpha", self.alpha)
         check_amount("tol", self.tol)
-        check_integer("max_iter", self.max_iter, 1)
         check_integer("n_init", self.n_init, 1, 1000)
         X = list_sequences(X, unlabelled=y is None)
         data = self._join(*self._read_training(X, y))
@@ -135,12 +134,11 @@ class HMM(ChainModel):
                 if run.objective > best.objective + _MARGIN:
                     best = run
 
-        self.start_, self.transition_, self.tables_ = best.start, best.transition, best.tables
-        self.n_iter_ = best.n_iter
-        note_columns(self, X[0])
         if not best.converged:
-            message = f"EM had not converged after {self.max_iter} rounds. Raise max_iter."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            report_unconverged(f"EM had not converged after {best.n_iter} rounds", self.max_iter)
+        self.start_, self.transition_, self.tables_ = best.start, best.transition, best.tables
+        self.values_, self.n_iter_ = data.values, best.n_iter
+        note_columns(self, X[0])
         return self
 
     def scores(self, x: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -149,7 +147,7 @@ class HMM(ChainModel):
         A labelling's scores add up to log P(y, x), so their log Z is log P(x).
         """
         features = self._read_new(x)
-        codes = counting.value_codes(features, [table.shape[1] for table in self.tables_])
+        codes = counting.value_codes(features, self.values_)
         unary = counting.log_evidence(codes, self.tables_)
         unary[0] += counting.log(self.start_)
         return unary, counting.log(self.transition_)
@@ -167,27 +165,24 @@ class HMM(ChainModel):
         return sum(one.log_z for one in found) / sum(len(one.marginals) for one in found)
 
     def _join(self, sequences: list, labels: list[np.ndarray]) -> _Data:
-        if any(sparse.issparse(x) for x in sequences):
-            features = sparse.vstack([sparse.csr_array(x) for x in sequences])
-        else:
-            features = np.concatenate(sequences)
-        n_values = counting.count_values(features, self.n_values, self.n_labels)
-        codes = counting.value_codes(features, n_values)
+        features = join(sequences)
+        values = counting.find_values(features, self.n_values, self.n_labels)
+        codes = counting.value_codes(features, values)
         firsts = np.cumsum([0] + [len(y) for y in labels[:-1]])
-        return _Data(codes, np.concatenate(labels), firsts, n_values)
+        return _Data(codes, np.concatenate(labels), firsts, values)
 
     def _baum_welch(self, data: _Data, transition: np.ndarray, rng: np.random.Generator) -> _Run:
         """Run EM from this `transition` table, and the known labels' tables with no zeros."""
-        L = len(transition)
+        L, n_values = len(transition), [len(one) for one in data.values]
         start = np.full(L, 1 / L)
         marginals = (data.labels[:, None] == np.arange(L)).astype(float)
-        tables = counting.count_tables(data.codes, marginals, data.n_values, 1.0)
+        tables = counting.count_tables(data.codes, marginals, n_values, 1.0)
         unseen = ~marginals.any(axis=0)
         for table in tables:  # labels that started alike would stay alike
             table[unseen] = rng.dirichlet(np.ones(table.shape[1]), unseen.sum())
 
         n_iter, converged = 0, False
-        while n_iter < self.max_iter and not converged:
+        while n_iter < most_steps(self.max_iter) and not converged:
             # E step: infer the missing labels.
             unary = clamp(counting.log_evidence(data.codes, tables), data.labels)
             unary[data.firsts] += counting.log(start)
@@ -204,7 +199,7 @@ class HMM(ChainModel):
             # M step: count, with probabilities in place of the missing labels.
             start = counting.frequencies(marginals[data.firsts].sum(axis=0), self.alpha)
             transition = counting.frequencies(steps, self.alpha)
-            tables = counting.count_tables(data.codes, marginals, data.n_values, self.alpha)
+            tables = counting.count_tables(data.codes, marginals, n_values, self.alpha)
             n_iter += 1
             converged = np.abs(marginals - previous).max() <= self.tol
         return _Run(start, transition, tables, objective, n_iter, converged)
