@@ -86,17 +86,6 @@ def table2(record: Record) -> Table:
     return Table(f"Accuracy on the other data sets. {_UNITS}", header, rows)
 
 
-def beside_printed(record: Record, dataset: str) -> Table:
-    """Each of the paper's methods on one data set: the printed total, and the reproduced one."""
-    printed = names.printed(record, dataset)
-    rows = [
-        [names.method(m), str(printed.get(m, "")), percent(scores(record, m, dataset=dataset))]
-        for m in names.methods(record)
-    ]
-    caption = f"Totals on {names.dataset(record, dataset)}. {_UNITS}"
-    return Table(caption, ["Method", "Printed", "Reproduced"], rows)
-
-
 def totals(record: Record) -> Table:
     """Three measures of each method with all the labels, and then the paper's figures, if any."""
     [(dataset, classes)] = record["classes"].items()

@@ -1,10 +1,9 @@
 """Describe the interface that a release promises, for test_released.py to hold it to.
 
 To release more names, run ``python tests/released/snapshot.py`` in the checkout. It adds to
-interface.json, and never changes or drops what is there.
+interface.json. To change a name, give its upgrade step in CHANGELOG.md and delete its line first.
 """
 
-import ast
 import inspect
 import json
 import pkgutil
@@ -14,8 +13,6 @@ from pathlib import Path
 import hybridlab
 
 FILE = Path(__file__).with_name("interface.json")
-CELL = re.compile(r"^(`{3,})\{code-cell\}[^\n]*\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
-IMPORT = re.compile(r"^ *(from hybridlab[\w.]* import (?:\([^)]*\)|.*))", re.MULTILINE)
 
 
 def find(address):
@@ -63,21 +60,16 @@ def _members(thing):
     return [name for name in names if not re.fullmatch(r"_.*|set_\w+_request", name)]
 
 
-def _promised(checkout):
-    """The names in each part's ``__all__``, and those that a chapter imports."""
+def _promised():
+    """The names in each part's ``__all__``, which are those of the API page."""
     parts = [f"hybridlab.{m.name}" for m in pkgutil.iter_modules(hybridlab.__path__) if m.ispkg]
     for part in ["hybridlab", *parts]:
         for name in getattr(pkgutil.resolve_name(part), "__all__", []):
             yield f"{part}:{name}"
-    for page in checkout.glob("book/*.md"):
-        for _, code in CELL.findall(page.read_text("utf-8")):
-            for line in IMPORT.findall(code):
-                statement = ast.parse(line).body[0]
-                yield from (f"{statement.module}:{alias.name}" for alias in statement.names)
 
 
-def describe(checkout):
-    waiting, names = list(_promised(checkout)), {}
+def describe():
+    waiting, names = list(_promised()), {}
     while waiting:
         address = waiting.pop()
         thing = find(address)
@@ -88,6 +80,6 @@ def describe(checkout):
 
 if __name__ == "__main__":
     released = json.loads(FILE.read_text("utf-8")) if FILE.exists() else {}
-    names = describe(Path(hybridlab.__file__).parents[1]) | released
+    names = describe() | released
     lines = [f"{json.dumps(name)}: {json.dumps(names[name])}" for name in sorted(names)]
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

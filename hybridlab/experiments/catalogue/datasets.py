@@ -25,7 +25,12 @@ def _by_shoot(rng: np.random.Generator) -> np.ndarray:
 
 
 _MSRC9 = Source("MSRC-9", datasets.load_msrc9, n_test=120, sizes=(108, 12, 120), needs=["msrc"])
-_TABLE2 = {"model1": {"n_hidden": 20}, "model2": {"n_hidden": 20}}  # as in the paper
+_TABLE2: dict[str, dict[str, float]] = {
+    "model1": {"n_hidden": 20},
+    "model2": {"n_hidden": 20},
+}  # as in the paper
+# With the usual step, Model II overfits here: see the reference's page on departures.
+_MSRC21 = _TABLE2 | {"model2": {"n_hidden": 20, "step_size": 0.025}}
 
 DATASETS = {
     "msrc9": _MSRC9,
@@ -36,7 +41,7 @@ DATASETS = {
         standard_split=datasets.textonboost_split,
         sizes=(276, 59, 256),
         needs=["msrc", "textonboost"],
-        settings=_TABLE2,
+        settings=_MSRC21,
     ),
     "corel100": Source(
         "Corel-100",
