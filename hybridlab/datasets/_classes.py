@@ -13,8 +13,9 @@ from hybridlab.images.void import VoidLike, parse_void
 _MAX_BYTES = 100_000
 _NUMBER = r"""["']?([-+]?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)["']?"""
 _COLOURED = re.compile(rf"{_NUMBER}[\s,;]+{_NUMBER}[\s,;]+{_NUMBER}(?:[\s,;]+(.*))?")
-_NUMBER_FIRST = re.compile(r"(?P<number>[0-9]+)[.)]?[\s,;:=]+(?:- )?(?P<name>\S.*)")
-_NUMBER_LAST = re.compile(r"(?P<name>\S.*?)[\s,;:=]+(?P<number>[0-9]+)")
+_INDEX = r'(?P<quote>"?)(?P<number>[0-9]+)(?:\.0)?(?P=quote)'
+_NUMBER_FIRST = re.compile(rf"{_INDEX}[.)]?[\s,;:=]+(?:- )?(?P<name>\S.*)")
+_NUMBER_LAST = re.compile(rf"(?P<name>\S.*?)[\s,;:=]+{_INDEX}")
 _OTHER_COLOUR = re.compile(r"(?<!\w)([0-9.]+[\s,;|]+){2}[0-9.]+(?!\w)|#[0-9a-fA-F]{6}\b")
 _WORD = r'"?(pixel|value|index|id|number|code|class(es)?|labels?|category|names?)"?'
 _HEADING = re.compile(rf"{_WORD}([\s,;_]*{_WORD})*|.*:", re.IGNORECASE)
@@ -86,9 +87,10 @@ def _take_numbers(
         return lines, None
     for pattern in _NUMBER_FIRST, _NUMBER_LAST:
         matches = {n: match for n, line in rows if (match := pattern.fullmatch(line))}
-        if len(rows) > 2 and len(matches) == len(rows) - 1 and rows[0][0] not in matches:
-            raise ValueError(f"{path}: every line but the first has a number. {_QUOTE}")
         names = {match["name"] for match in matches.values()}
+        if max(2, len(rows) / 2) <= len(names) == len(matches) < len(rows):
+            bare = next(n for n, _ in rows if n not in matches)
+            raise ValueError(f"{path}, line {bare} has no number, but most lines do. {_QUOTE}")
         if rows and len(names) == len(rows):  # "grade 1" and "grade 2" are just names
             by_number = {int(match["number"]): n for n, match in matches.items()}
             numbers = tuple(sorted(by_number.keys() - void))

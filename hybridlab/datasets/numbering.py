@@ -100,7 +100,7 @@ def _settle_white(folder: Path, numbering: Numbering, seen: list[set[int]]) -> N
     if not beside_white:
         return numbering
     if beside_white - {0, VOID_NUMBER}:
-        return replace(numbering, void=(*numbering.void, str(VOID_NUMBER)))
+        return replace(numbering, void=void_texts([*numbering.void, VOID_NUMBER]))
     if numbering.numbers == (0, 1) and set().union(*seen) <= {0, VOID_NUMBER}:
         return replace(numbering, numbers=(0, VOID_NUMBER))
     raise ValueError(

@@ -258,6 +258,9 @@ def _check_header(header: dict[str, Any]) -> None:
     numbers = [check_integer("numbers", n, 0, 255) for n in header["masks"]["numbers"]]
     if not len(numbers) == len(set(numbers)) == len(counts):
         raise ValueError("the masks must have a different number for each class")
+    void = header["masks"]["void"]
+    if void != list(void_texts(void)) or not isinstance(header["masks"]["by_colour"], bool):
+        raise ValueError("the masks' void must be a list of texts, and by_colour true or false")
     recipe, cues = _recipe(header), set(header["encoder"]["cues"])
     allowed = set(WIDTHS if "cues" in recipe.settings else CUES[recipe.features])
     if not cues - {"position"} or not cues <= allowed:

@@ -86,7 +86,7 @@ def test_a_written_mask_keeps_the_numbering(folder, classes):
 
 
 def test_a_line_for_void_is_refused(folder):
-    with pytest.raises(ValueError, match="'dog' is 3, which no mask holds"):
+    with pytest.raises(ValueError, match="'dog' is 3, which no mask in"):
         load_folder(folder("unlabelled\ncat\ndog", stored(1, 2, 0)), void=0)
 
 
@@ -180,7 +180,7 @@ def test_lines_that_would_be_misread(folder, classes, message):
     ("classes", "message"),
     [
         ("1 dog\n1 cat", "the numbers must differ"),
-        ("sky\n1 dog\n2 cat", "every line but the first"),
+        ("sky\n1 dog\n2 cat", "line 1 has no number"),
         ("1 128 0 0 cat\n2 0 128 0 dog", "four numbers"),
         ("Class name\ncat\ndog", "is a heading, remove it"),
     ],

@@ -118,6 +118,7 @@ def test_a_quantised_mask_is_refused(beside):
         ("Pixel Value, Class\n0, a\n1, b\n2, c", [0, 1, 2], None),
         ("c,2\na,0\nb,1", [0, 1, 2], None),
         ("name;id\nb;2\na;1\nc;7", [1, 2, 7], None),
+        ('"value","class"\n"1","a"\n"2.0","b"\n"3","c"', [1, 2, 3], None),
         ("1: a\n2: b\n3: c", [1, 2, 3], None),
         ("0 unlabelled\n1 a\n2 b\n3 c", [1, 2, 3], 0),
     ],

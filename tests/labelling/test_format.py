@@ -191,3 +191,9 @@ def test_a_model_that_could_not_be_opened_is_not_written(path, monkeypatch):
     with pytest.raises(ValueError, match="smoothing must be"):
         labeller.save(path)
     assert path.read_bytes() == content
+
+
+def test_a_stored_model_knows_its_masks_numbers():
+    old, new = (Labeller.load(SAVED / f"format-{n}-model3.model").numbering_ for n in (1, 3))
+    assert (old.numbers[0], old.void) == (0, ())
+    assert (new.numbers, new.void) == (tuple(range(1, 10)), ("0",))
