@@ -130,7 +130,7 @@ class Numbering:
                 suspect = "0"  # greys, which are class numbers that run from 1
             raise ValueError(
                 f"{path} has colours that classes.txt does not list: "
-                f"{_listing(names, counts[unlisted])}. {_advice(picture, unlisted.sum(), suspect)}"
+                f"{_listing(names, counts[unlisted])}. {_advice(picture, unlisted, suspect)}"
             )
         return _translate(pixels, labelled, {colour: labels[colour] for colour in found.tolist()})
 
@@ -160,7 +160,7 @@ class Numbering:
         suspect = "0" if first == 0 and commonest.tolist() == [last + 1] else names[0]
         raise ValueError(
             f"{path} has values that are not class numbers ({first} to {last}, or 255 for void): "
-            f"{_listing(names, counts[unlisted])}. {_advice(picture, unlisted.sum(), suspect)}"
+            f"{_listing(names, counts[unlisted])}. {_advice(picture, unlisted, suspect)}"
         )
 
 
@@ -227,10 +227,10 @@ def _listing(names: list[str], counts: np.ndarray) -> str:
     return ", ".join(parts) + (f" and {n_others:,} more" if n_others else "")
 
 
-def _advice(picture: Image.Image, n_unlisted: int, suspect: str) -> str:
+def _advice(picture: Image.Image, unlisted: np.ndarray, suspect: str) -> str:
     if picture.format in ("JPEG", "MPO"):
         return "JPEG alters pixels, so export the mask again from its original, as PNG."
-    if n_unlisted > 3:
+    if unlisted.sum() > 3:
         return "Soft brushes, resizing and JPEG all blend pixels: use a hard pencil, and PNG."
     meaning = "no label and the classes run from 1" if suspect == "0" else "no label"
     return (

@@ -110,7 +110,7 @@ def topics_figure(
             box = (column + 0.03, column + 0.97, row + 0.45, row - 0.45)
             sheet.imshow(patch, extent=box, aspect="auto")
         counts = np.bincount(labels[(assigned == k) & (labels != VOID)], None, len(data.classes))
-        shares = counts / max(counts.sum(), 1)
+        shares = counts / max(int(counts.sum()), 1)
         bars.barh(row, shares, 0.6, shares.cumsum() - shares, color=colours / 255)
     sheet.set_yticks(range(len(topics)), [f"topic {k}" for k in topics])
     sheet.set(xlim=(0, 10), ylim=(len(topics) - 0.5, -0.5), xticks=[], frame_on=False)
@@ -123,7 +123,7 @@ def show_class_table(
     ax: Axes, table: np.ndarray, classes: Sequence[str], title: str = "", spec: str = ".1f"
 ) -> None:
     """Draw a number for each pair of classes, on blue if it is positive and red if negative."""
-    limit = abs(table).max() or 1
+    limit = float(abs(table).max()) or 1
     ax.imshow(table, cmap="RdBu", vmin=-limit, vmax=limit)
     text: dict[str, Any] = {"parse_math": False, "fontsize": 9}
     places = range(len(classes))

@@ -27,7 +27,7 @@ _HEAD = "80,100 88,111 99,108 106,95 118,81 119,71 108,67 96,74 82,79"
 def cow(canvas: Canvas, x: float, y: float, height: float) -> None:
     rng, coat = canvas.rng, canvas.pick(_COATS)
     sprite = Sprite(canvas, 125, 126, height / 100)
-    stoop = rng.choice([-0.1, 0.1, 0.75])
+    stoop = np.float64(rng.choice([-0.1, 0.1, 0.75]))
 
     def head(shape: str) -> np.ndarray:
         return _bend(points(shape), (36, 70), 36, stoop)
@@ -79,7 +79,7 @@ def horse(canvas: Canvas, x: float, y: float, height: float) -> None:
             (strand, 140),
             (strand + rng.uniform(-8, 5), rng.uniform(35, 60)),
         ]
-        sprite.line(ends, (hair + 0.03) * rng.uniform(0.75, 1.15), 3)
+        sprite.line(np.array(ends), (hair + 0.03) * rng.uniform(0.75, 1.15), 3)
     mane = "30,222 55,240 78,270 110,294 146,296 160,276 138,280 112,270 90,250 66,222"
     sprite.polygon(head(mane), hair, smooth=True)
     sprite.polygon(head("175,240 191,225 182,205 166,207 168,222"), 0.5 * coat, smooth=True)

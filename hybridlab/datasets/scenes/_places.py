@@ -42,7 +42,7 @@ def harbour(rng: np.random.Generator) -> Canvas:
     land.mountains(canvas, rng.uniform(15, 40), haze=0.5)
     if rng.random() < 0.5:
         hedge(canvas, canvas.horizon + 1, rng.uniform(8, 18))
-    land.water(canvas, canvas.horizon, wind=rng.choice([0.1, 0.25, 0.9]))
+    land.water(canvas, canvas.horizon, wind=np.float64(rng.choice([0.1, 0.25, 0.9])))
     near, far = _spread(rng, 2)
     boat(canvas, far, canvas.horizon + rng.uniform(10, 22), rng.uniform(0.3, 0.5), sails=True)
     sails = rng.random() < 0.45
@@ -81,7 +81,12 @@ def lake(rng: np.random.Generator) -> Canvas:
     land.grass(canvas, _LUSH, edge=bank)
     land.flowers(canvas, "#b48cf0 #ffffff")
     for step in 45, 16:
-        conifer(canvas, abs(WIDTH - side - step), 200 - step / 3, rng.uniform(110, 150) - step)
+        conifer(
+            canvas,
+            np.float64(abs(WIDTH - side - step)),
+            200 - step / 3,
+            rng.uniform(110, 150) - step,
+        )
     return canvas
 
 

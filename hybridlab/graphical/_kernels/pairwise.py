@@ -138,4 +138,4 @@ def _round(
                 i = sites[end, e]
                 for a in range(n_labels):
                     product[i, a] *= old[end, a, e]
-    return change.max()
+    return float(change.max())

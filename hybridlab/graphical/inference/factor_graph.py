@@ -45,7 +45,7 @@ def apply_evidence(
             elif len(scope) == 1:
                 unary[scope[0]] += table
             else:
-                constant += table
+                constant += float(table)
     if constant == -np.inf or any(scores.max() == -np.inf for scores in unary):
         raise ValueError(IMPOSSIBLE)
     return LogModel(unary, scopes, tables, constant)
