@@ -11,8 +11,6 @@ from hybridlab._checks import check_ordered
 
 StateNames = Mapping[Any, Sequence]
 
-_TRUTHS = {"false": 0, "true": 1, "no": 0, "yes": 1}
-
 
 class Distribution(np.ndarray):
     """An array of probabilities that prints its states' names, and can be indexed by them.
@@ -123,11 +121,10 @@ def tidy(name: str) -> str:
 def _position(variable: Hashable, value: Any, names: Sequence[str]) -> int:
     """Read a number as a position, unless it could as well mean another of these names."""
     number, is_boolean = int(value), isinstance(value, bool | np.bool_)
-    meant = [
-        k
-        for k, name in enumerate(names)
-        if name == str(number) or _TRUTHS.get(name.lower()) == number
-    ]
+    spellings = {0: ["0", "false"], 1: ["1", "true"]}.get(number, [str(number)])
+    if is_boolean:
+        spellings.append("yes" if value else "no")
+    meant = [k for k, name in enumerate(names) if name.lower() in spellings]
     if is_boolean and len(meant) == 1:
         return meant[0]
     if is_boolean or meant not in ([], [number]):
