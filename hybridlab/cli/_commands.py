@@ -89,8 +89,8 @@ def label(
     sureness: dict[Path, float] = {}
     for file in tqdm(files, unit="image", leave=False, disable=None):
         beside = {kind: out / kind / f"{file.stem}.png" for kind in extras}
-        targets = {"mask": written.name_for(file)} | {k: beside[k] for k in extras if extras[k]}
         try:
+            targets = {"mask": written.name_for(file)} | {k: beside[k] for k in extras if extras[k]}
             if first := stems.get(stem_key(file)):
                 raise ValueError(
                     f"{file} has the same stem as {first}, whose mask it would replace"

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from hybridlab.datasets._classes import ClassList, read_classes
+from hybridlab.datasets._classes import ClassList
 from hybridlab.datasets.dataset import default_colours
 from hybridlab.datasets.folder import masks_by_stem
-from hybridlab.datasets.numbering import check_numbering, find_numbering
+from hybridlab.datasets.numbering import find_numbering, read_listing
 from hybridlab.images.masks import Numbering, mask_picture
 from hybridlab.images.reading import list_pictures, stem_key
 from hybridlab.labelling import Labeller
@@ -29,8 +29,7 @@ class Masks:
         self._is_for_training = folder.name == "labels" and (root / "classes.txt").exists()
         self._listed = ClassList(model.classes_, model.colours_, None)
         if self._is_for_training:
-            self._listed = read_classes(root / "classes.txt", void or model.numbering_.void)
-            check_numbering(root, self._listed.names)
+            self._listed = read_listing(root, void, model.numbering_)
             if (root / "images").is_dir():
                 self._photos = photos + list_pictures(root / "images")
         elif not void:
@@ -43,7 +42,12 @@ class Masks:
 
     def name_for(self, photo: Path) -> Path:
         """Where a photograph's mask is to be written."""
-        return self.folder / f"{photo.stem}{self._paired[1] if self._is_for_training else ''}.png"
+        if not self._is_for_training:
+            return self.folder / f"{photo.stem}.png"
+        usual = self.folder / f"{photo.stem}{self._paired[1]}.png"
+        if (path := self.files.get(stem_key(photo), usual)).suffix.lower() != ".png":
+            raise ValueError(f"{photo} has a mask already, {path}; remove it, or change --out")
+        return path
 
     def read(self, photo: Path, shape: tuple[int, ...]) -> np.ndarray | None:
         """The scribbles on a photograph of this height and width, if it has any."""

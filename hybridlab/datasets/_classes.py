@@ -14,11 +14,12 @@ _MAX_BYTES = 100_000
 _NUMBER = r"""["']?([-+]?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)["']?"""
 _COLOURED = re.compile(rf"{_NUMBER}[\s,;]+{_NUMBER}[\s,;]+{_NUMBER}(?:[\s,;]+(.*))?")
 _INDEX = r'(?P<quote>"?)(?P<number>[0-9]+)(?:\.0)?(?P=quote)'
-_NUMBER_FIRST = re.compile(rf"{_INDEX}[.)]?[\s,;:=]+(?:- )?(?P<name>\S.*)")
-_NUMBER_LAST = re.compile(rf"(?P<name>\S.*?)[\s,;:=]+{_INDEX}")
+_NUMBER_FIRST = re.compile(rf"{_INDEX}(?:[.)]?[\s,;:=|]+(?:- )?|[-_.)](?=\D))(?P<name>\S.*)")
+_NUMBER_LAST = re.compile(rf"(?P<name>\S.*?)[\s,;:=|(]+{_INDEX}\)?")
+_NO_LABEL = re.compile(r"_*(void|ignored?|unlabell?ed|no[ _]?(label|data))_*", re.IGNORECASE)
 _OTHER_COLOUR = re.compile(r"(?<!\w)([0-9.]+[\s,;|]+){2}[0-9.]+(?!\w)|#[0-9a-fA-F]{6}\b")
-_WORD = r'"?(pixel|value|index|id|number|code|class(es)?|labels?|category|names?)"?'
-_HEADING = re.compile(rf"{_WORD}([\s,;_]*{_WORD})*|.*:", re.IGNORECASE)
+_WORD = r'"?(pixel|value|index|id|number|code|class(es)?|labels?|category|names?|list)"?'
+_HEADING = re.compile(rf"{_WORD}([\s,;_]*{_WORD})*|.*:|\[.*\]", re.IGNORECASE)
 _QUOTE = "If the name is meant as it stands, put it in double quotes."
 _FORM = "Write a line `R G B name` for each class, such as `0 128 0 grass`, or names alone."
 
@@ -93,7 +94,11 @@ def _take_numbers(
             raise ValueError(f"{path}, line {bare} has no number, but most lines do. {_QUOTE}")
         if rows and len(names) == len(rows):  # "grade 1" and "grade 2" are just names
             by_number = {int(match["number"]): n for n, match in matches.items()}
-            numbers = tuple(sorted(by_number.keys() - void))
+            numbers = tuple(
+                k
+                for k, n in sorted(by_number.items())
+                if k not in void and not _NO_LABEL.fullmatch(matches[n]["name"])
+            )
             if len(by_number) < len(rows) or max(numbers, default=0) > 255:
                 raise ValueError(f"{path}: the numbers must differ, and be up to 255. {_QUOTE}")
             return {by_number[k]: matches[by_number[k]]["name"] for k in numbers}, numbers

@@ -18,9 +18,9 @@ import numpy as np
 from PIL import Image
 
 from hybridlab._files import write_atomically
-from hybridlab.datasets._classes import quote, read_classes
+from hybridlab.datasets._classes import quote
 from hybridlab.datasets.dataset import Dataset, default_colours
-from hybridlab.datasets.numbering import check_numbering, find_numbering
+from hybridlab.datasets.numbering import find_numbering, read_listing
 from hybridlab.images.masks import MAX_CLASSES, Numbering, mask_png
 from hybridlab.images.reading import is_litter, list_pictures, read_image, stem_key
 from hybridlab.images.resizing import resize_image, resize_scribbles, working_shape
@@ -119,11 +119,8 @@ class ImageFolder:
             if not folder.is_dir():
                 raise FileNotFoundError(f"There is no folder {folder}. {layout}")
         self._void, self._trained = void_texts(void), trained
-        self._listed = read_classes(
-            root / "classes.txt", self._void or (trained.void if trained else ())
-        )
+        self._listed = read_listing(root, void, trained)
         self.classes, colours, _ = self._listed
-        check_numbering(root, self.classes)
         self.colours = default_colours(len(self.classes)) if colours is None else colours
 
         problems: list[str] = []

@@ -22,30 +22,50 @@ from hybridlab.images.void import VoidLike, parse_void, void_texts
 VERSION = 1
 _NOTE = "labels/.classes.json"
 _BY_COLOUR = "To read masks by colour, write each line of classes.txt as: R G B name"
+_BLACK = (0, 0, 0)
 
 _Palette = dict[int, tuple[int, ...]]  # the colour of each number that a mask uses
+
+
+def read_listing(root: Path, void: VoidLike, trained: Numbering | None) -> ClassList:
+    """A folder's classes. A line with the number of a `trained` model's void is none, unless it
+    names one of the model's classes."""
+    listed = read_classes(root / "classes.txt", void)
+    if trained and not void_texts(void) and not set(listed.names) <= set(trained.names):
+        listed = read_classes(root / "classes.txt", trained.void)
+    check_numbering(root, listed.names)
+    return listed
 
 
 def find_numbering(
     masks: Sequence[Path], listed: ClassList, void: VoidLike, trained: Numbering | None = None
 ) -> Numbering:
     """The one way to read these masks. Unless `void` is given, that of a `trained` model holds."""
-    if trained and trained.void and not void_texts(void):
-        found = _survey(masks, listed, trained.void, trained)
+    inherited = trained.void if trained and not void_texts(void) else ()
+    if trained and inherited and parse_void(inherited)[0].isdisjoint(listed.numbers or ()):
+        found, met = _survey(masks, listed, inherited)
         if found.by_colour == trained.by_colour:
+            if not listed.numbers and met and found.numbers[-1] not in met:
+                _check_needs_void(masks, listed, found)
             return found
-    return _survey(masks, listed, void, trained)
+    found, met = _survey(masks, listed, void)
+    is_settled = listed.numbers or (trained and trained.numbers == found.numbers)
+    if met and not is_settled and not (masks[0].parent.parent / _NOTE).exists():
+        _check_last_class(masks[0].parent, found, met)
+    return found
 
 
-def _survey(
-    masks: Sequence[Path], listed: ClassList, void: VoidLike, trained: Numbering | None
-) -> Numbering:
+def _survey(masks: Sequence[Path], listed: ClassList, void: VoidLike) -> tuple[Numbering, set[int]]:
+    """The numbering, and the numbers that the masks hold besides those given as void."""
     n_classes, void_numbers = len(listed.names), parse_void(void)[0]
     free = [n for n in range(VOID_NUMBER) if n not in void_numbers]
     if len(free) < n_classes:
         raise ValueError(f"void leaves too few numbers below 255 for {n_classes} classes")
     numbering = Numbering(
-        listed.numbers or tuple(free[:n_classes]), void_texts(void), listed.colours
+        listed.numbers or tuple(free[:n_classes]),
+        void_texts(void),
+        listed.colours,
+        names=listed.names,
     )
 
     seen: list[set[int]] = []  # the numbers in each mask that holds numbers
@@ -60,17 +80,10 @@ def _survey(
             numbering = replace(numbering, grey_channels=channels)
             seen.append(found)
 
-    if seen and listed.numbers is None:
-        folder = masks[0].parent
-        if listed.colours is None:
-            numbering = _settle_white(folder, numbering, seen)
-        is_settled = (trained and trained.numbers == numbering.numbers) or (
-            folder.parent / _NOTE
-        ).exists()
-        if not is_settled:
-            _check_last_class(folder, listed.names[-1], numbering, set().union(*seen))
+    if seen and listed.colours is None and VOID_NUMBER not in numbering.numbers:
+        numbering = _settle_white(masks[0].parent, numbering, seen)
     _check_palettes(palettes, numbering.numbers)
-    return numbering
+    return numbering, set().union(*seen)
 
 
 def _contents(
@@ -110,9 +123,25 @@ def _settle_white(folder: Path, numbering: Numbering, seen: list[set[int]]) -> N
     )
 
 
-def _check_last_class(folder: Path, name: str, numbering: Numbering, met: set[int]) -> None:
+def _check_needs_void(masks: Sequence[Path], listed: ClassList, inherited: Numbering) -> None:
+    """Raise if the masks also make sense without a model's void, and then mean something else."""
+    try:
+        plain, met = _survey(masks, listed, None)
+    except ValueError:
+        return
+    void = parse_void(inherited.void)[0]
+    if plain.numbers != inherited.numbers and met & void and met <= plain.known:
+        options = " ".join(f"--void {number}" for number in sorted(void))
+        other = "give --void 255" if VOID_NUMBER not in void else "number the lines of classes.txt"
+        raise ValueError(
+            f"the model was trained with {options}, but the masks in {masks[0].parent} also make "
+            f"sense without that. Give it again if it holds for them; if not, {other}"
+        )
+
+
+def _check_last_class(folder: Path, numbering: Numbering, met: set[int]) -> None:
     """A line for "no label" would put each class after it one off, and leave the last unused."""
-    last = numbering.numbers[-1]
+    last, name = numbering.numbers[-1], numbering.names[-1]
     if VOID_NUMBER > last >= len(numbering.numbers) and last not in met and met - {VOID_NUMBER}:
         raise ValueError(
             f"the classes pass over the void numbers, so {name!r} is {last}, which no mask in "
@@ -137,7 +166,7 @@ def _check_palettes(palettes: dict[Path, tuple[_Palette, bool]], numbers: Sequen
     vouched = {
         entry
         for colours, is_trimmed in theirs.values()
-        if not is_trimmed or colours.keys() >= set(numbers)
+        if not is_trimmed or (colours.keys() >= set(numbers) and colours.get(0, _BLACK) == _BLACK)
         for entry in colours.items()
     }
     first: dict[object, tuple[Path, int, tuple[int, ...]]] = {}  # by number, and by colour
@@ -152,7 +181,7 @@ def _check_palettes(palettes: dict[Path, tuple[_Palette, bool]], numbers: Sequen
                     )
     for path, (colours, is_trimmed) in theirs.items():
         for number, colour in colours.items():
-            moved = (colour == (0, 0, 0) and number > 0) or colour in ours.values()
+            moved = (colour == _BLACK and number > 0) or colour in ours.values()
             if is_trimmed and (moved or (number, colour) not in vouched):
                 raise ValueError(
                     f"{path} has a palette of just its own colours, which may have been "

@@ -10,7 +10,7 @@ import numpy as np
 from hybridlab.graphical._states import state_number, tidy
 
 MISSING = -1  # the position of a missing value. As an index it reaches a spare last row.
-_GAPS = ("", "nan", "<NA>", "NaT")  # what a gap becomes when it is turned into text
+_GAPS = ("", "nan", "NaN", "<NA>", "NaT")  # what a gap becomes when it is turned into text
 
 
 def read_column(
@@ -27,7 +27,7 @@ def read_column(
     """
     categories = getattr(getattr(values, "dtype", None), "categories", None)
     if states is None and categories is not None:
-        states = _declared(categories.tolist())
+        states = _declared([value for value in categories.tolist() if not is_gap(value)])
     distinct, rows = _distinct(variable, values)
     present = {k: value for k, value in enumerate(distinct) if not is_gap(value, states or ())}
     if states is None:
@@ -91,7 +91,7 @@ def _found(variable: Hashable, values: list) -> Sequence:
 def _declared(values: list) -> Sequence:
     """States in a given order: a range if they count from 0, else whole numbers, else names."""
     if not all(map(_is_whole, values)):
-        return [str(value) for value in values]
+        return list(dict.fromkeys(tidy(str(value)) for value in values))
     numbers = [int(value) for value in values]
     return range(len(numbers)) if numbers == list(range(len(numbers))) else numbers
 

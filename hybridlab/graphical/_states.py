@@ -15,7 +15,8 @@ StateNames = Mapping[Any, Sequence]
 class Distribution(np.ndarray):
     """An array of probabilities that prints its states' names, and can be indexed by them.
 
-    Whatever is computed from it is an ordinary array.
+    A number is always a position, so the state 2019 is ``p["2019"]``. Whatever is computed from it
+    is an ordinary array.
     """
 
     states: Sequence = ()

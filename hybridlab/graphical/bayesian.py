@@ -79,7 +79,10 @@ class BayesianNetwork(MarkovNetwork):
             raise ValueError(f"the arrows form a cycle: {cycle}") from None
 
         names = check_names(states or {})
-        given = {name: _factor(name, self._parents[name], tables[name], names) for name in tables}
+        given = {}
+        for name in tables:  # the first pandas table to name a variable's states gives their order
+            given[name] = _factor(name, self._parents[name], tables[name], names)
+            names |= check_names(given[name].states)
         sizes = {name: factor.values.shape[-1] for name, factor in given.items()}
         numbered = {name: range(size) for name, size in sizes.items()}
         known = merge([numbered, check_names(states or {}, sizes)])

@@ -54,6 +54,7 @@ class Factor:
     ) -> None:
         check_ordered("a factor's variables", variables)
         names = tuple(variables)
+        values = _axes_in_order(values, names)
         table = np.array(values, dtype=np.float64, order="C")
         if len(set(names)) != len(names):
             raise ValueError(f"a factor's variables must differ, not {list(names)}")
@@ -67,7 +68,8 @@ class Factor:
         sizes = dict(zip(names, table.shape, strict=True))
         self._state_names = check_names(states, sizes) if states else {}
         for axis, labels in enumerate(getattr(values, "axes", ())):  # those of pandas
-            if labels.dtype == bool or list(labels) != list(range(len(labels))):
+            by_name = isinstance(self._state_names.get(names[axis], [""])[0], str)
+            if not by_name or labels.dtype == bool or list(labels) != list(range(len(labels))):
                 table = table.take(self._in_order(names[axis], labels), axis)
         table.flags.writeable = False
         self._variables, self._values = names, table
@@ -163,6 +165,18 @@ class Factor:
             raise ValueError(f"the labels {list(labels)} must give each state of {variable!r} once")
         self._state_names |= check_names({variable: states})
         return positions.argsort()
+
+
+def _axes_in_order(values: Any, variables: tuple) -> Any:
+    """Turn a DataFrame whose axes are named the other way round. Refuse rows with labels."""
+    if isinstance(values, list | tuple) and any(hasattr(row, "axes") for row in values):
+        raise ValueError("the labels of pandas rows would be lost; join them into one DataFrame")
+    axes = getattr(values, "axes", ())
+    if len(axes) == len(variables) == 2 and (
+        axes[0].name == variables[1] or axes[1].name == variables[0]
+    ):
+        return values.T
+    return values
 
 
 def align(table: np.ndarray, variables: tuple, onto: tuple) -> np.ndarray:

@@ -34,12 +34,15 @@ class Numbering:
         If there are any, masks are read by colour.
     grey_channels : frozenset of int
         But a grey picture of so many channels holds numbers all the same.
+    names : tuple of str
+        The classes.
     """
 
     numbers: tuple[int, ...]
     void: tuple[str, ...] = ()
     colours: np.ndarray | None = None
     grey_channels: frozenset[int] = frozenset()
+    names: tuple[str, ...] = ()
 
     @property
     def by_colour(self) -> bool:

@@ -31,7 +31,7 @@ def read_image(path: str | os.PathLike[str]) -> np.ndarray:
     FileNotFoundError
     ValueError
         If the file is damaged, is not one picture, has more than 70 million pixels, has channels
-        that are not colours, or has 16 bits and would come out nearly black.
+        that are not colours, or has 16 bits and uses little of their range.
     """
     picture = open_picture(path)
     deep = picture.info.get("deep")
@@ -40,9 +40,9 @@ def read_image(path: str | os.PathLike[str]) -> np.ndarray:
         if picture.mode == "F" or values.min() < 0 or values.max() > 65535:
             raise ValueError(f"{path} has 32-bit or signed pixels; save it with 8 or 16 bits")
         picture, deep = Image.fromarray((values >> 8).astype(np.uint8)), True
-    if deep and _is_nearly_black(picture):
+    if deep and _has_few_shades(picture):
         raise ValueError(
-            f"{path} would be nearly black: it has 16 bits, but uses at most 14 of them. Scale a "
+            f"{path} would be nearly black, or nearly flat: it uses little of its 16 bits. Scale a "
             "camera's 10-, 12- or 14-bit values up to 16 bits or down to 8, all pictures alike"
         )
     if picture.has_transparency_data:
@@ -51,12 +51,13 @@ def read_image(path: str | os.PathLike[str]) -> np.ndarray:
     return np.array(picture.convert("RGB"))
 
 
-def _is_nearly_black(picture: Image.Image) -> bool:
-    """Whether all but one value in 1,000 is in the lowest quarter. Hot pixels do not count."""
+def _has_few_shades(picture: Image.Image) -> bool:
+    """Whether nearly all values are among the darkest 64 or within 16. Hot pixels do not count."""
     counts = np.reshape(picture.convert("RGB").histogram(), (3, 256)).sum(axis=0)
-    return bool(counts[64:255].sum() <= counts[:64].sum() / 1000 and counts[1:64].any()) or (
-        not counts[64:].any()
-    )
+    if counts[255] < counts.sum() / 20:
+        counts[255] = 0
+    low, high = np.searchsorted(counts.cumsum(), np.multiply([0.001, 0.999], counts.sum()))
+    return bool(high < 64 or 0 < high - low <= 16)
 
 
 def open_picture(path: str | os.PathLike[str]) -> Image.Image:

@@ -374,6 +374,7 @@ def _rebuild(header: dict[str, Any], archive: zipfile.ZipFile) -> Stored:
             tuple(masks["numbers"]),
             void_texts(masks["void"]),
             colours if masks["by_colour"] else None,
+            names=classes,
         ),
         encoder=encoder,
         model=model,

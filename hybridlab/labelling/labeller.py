@@ -339,7 +339,7 @@ class Labeller(BaseEstimator):
         if recipe.refines:
             self.pixel_network_ = fit_pixel_network(images, masks, len(classes), seeds[0])
         self.classes_, self.colours_, self.class_counts_ = classes, colours, counts
-        self.numbering_ = Numbering(tuple(range(len(classes))))
+        self.numbering_ = Numbering(tuple(range(len(classes))), names=classes)
         self._trained_as = recipe  # `set_params` may change the settings, but not this model
         self._features = features if self.keep_features else None
         return self

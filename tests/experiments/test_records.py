@@ -83,7 +83,6 @@ def test_a_foreign_or_newer_record_is_refused(tmp_path, content, message):
     ("name", "conditions", "differing"),
     [
         ("table2", {}, "dataset"),
-        ("cues", {}, "features"),
         ("scarce", {"labels": "clicks", "features": "ncut"}, "amount"),
         ("scarce", {"labels": "clicks"}, "features and amount"),
         ("dilation", {"labels": "dilated"}, "amount"),

@@ -52,7 +52,7 @@ def test_none_is_paired_with_todays_runs():
 
 
 def test_claims_are_not_drawn_from_a_mixture_of_formats(folder, monkeypatch, capsys):
-    monkeypatch.setattr("hybridlab.experiments.exporting._save", lambda *_: None)
+    monkeypatch.setattr("hybridlab.experiments.exporting._plot_files", lambda *_: {})
     export("all", folder, out=folder / "old")
     assert "a variant of" in (folder / "old/claims-msrc9.md").read_text("utf-8")
     (folder / "table1.json").write_text(json.dumps(load_record("table1")))

@@ -9,29 +9,30 @@ import pytest
 from hybridlab.experiments.table import Table, percent
 
 
-def test_text_stays_text_in_every_format(tmp_path):
-    Table("50% & more", ["Class", "Gain"], [["=1+1", "-2.5"], ["a|<b>_", "+0.1"]]).save(
-        tmp_path / "t"
-    )
-    with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
-        assert list(csv.reader(file)) == [["Class", "Gain"], ["'=1+1", "-2.5"], ["a|<b>_", "+0.1"]]
-    assert "| :--- | ---: |\n| =1+1 | -2.5 |\n| a\\|\\<b\\>\\_ |" in (tmp_path / "t.md").read_text()
-    latex = (tmp_path / "t.tex").read_text()
+def rows_of(file):
+    return list(csv.reader(file.decode("utf-8-sig").splitlines()))
+
+
+def test_text_stays_text_in_every_format():
+    rows = [["=1+1", "-2.5"], ["a|<b>_", "+0.1"], ["~~s~~", "0"]]
+    files = Table("50% & more", ["Class", "Gain"], rows).files("t")
+    assert rows_of(files["t.csv"]) == [["Class", "Gain"], ["'=1+1", "-2.5"], *rows[1:]]
+    markdown, latex = files["t.md"].decode(), files["t.tex"].decode()
+    assert "| :--- | ---: |\n| =1+1 | -2.5 |\n| a\\|\\<b\\>\\_ |" in markdown
+    assert r"\~\~s\~\~" in markdown
     assert (
         r"\caption{50\% \& more}\label{tab:t}" in latex
         and r"\textless{}b\textgreater{}\_ & +0.1" in latex
     )
 
 
-def test_a_csv_cell_holds_one_number(tmp_path):
+def test_a_csv_cell_holds_one_number():
     rows = [["a to b", "88.9 ± 1.2", "-0.4 to 2.0"], ["c ± d", "74.2", ""]]
-    Table("", ["Name", "Total", "Interval"], rows).save_csv(tmp_path / "t.csv")
-    with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
-        assert list(csv.reader(file)) == [
-            ["Name", "Total", "Total ±", "Interval, low", "Interval, high"],
-            ["a to b", "88.9", "1.2", "-0.4", "2.0"],
-            ["c ± d", "74.2", "", "", ""],
-        ]
+    assert rows_of(Table("", ["Name", "Total", "Interval"], rows).files("t")["t.csv"]) == [
+        ["Name", "Total", "Total ±", "Interval, low", "Interval, high"],
+        ["a to b", "88.9", "1.2", "-0.4", "2.0"],
+        ["c ± d", "74.2", "", "", ""],
+    ]
 
 
 def test_percent_gives_the_sample_standard_deviation():

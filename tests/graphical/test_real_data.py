@@ -48,6 +48,7 @@ def learned(column, **options):
             ["lo", "mid", "hi"],
             [2, 0, 1],
         ),
+        (pd.Categorical(["yes", "yes ", " ", "no"]), ["no", "yes"], [1, 2]),
         (pd.Categorical([1, 1, 0], [1, 0]), [1, 0], [2, 1]),
         (pd.cut([5, 30, 40, 70], [0, 18, 65, 99]), ["(0, 18]", "(18, 65]", "(65, 99]"], [1, 2, 1]),
     ],
@@ -117,7 +118,9 @@ def test_an_hmm_does_not_care_how_values_are_numbered():
     )
 
 
-@pytest.mark.parametrize("y", [["a", "a ", "b"], ["a", "", "b"], np.array(["a", np.nan, "b"])])
+@pytest.mark.parametrize(
+    "y", [["a", "a ", "b"], ["a", "", "b"], ["a", None, "b"], np.array(["a", np.nan, "b"])]
+)
 @pytest.mark.parametrize("model", [NaiveBayes, LogisticRegression])
 def test_blank_or_twice_spelled_classes_are_refused(model, y):
     with pytest.raises(ValueError, match="blank or missing class, or one class in two spellings"):
@@ -165,6 +168,30 @@ def test_a_pandas_table_is_read_by_its_labels():
     assert Factor(["x"], pd.Series([1, 1, 0]).value_counts()).values.tolist() == [1, 2]
     with pytest.raises(ValueError, match="takes the values"):
         BayesianNetwork({"grass": ["rain"]}, tables | {"grass": grass.T}, states=states)
+
+
+def test_tables_as_pandas_counts_them():
+    data = pd.DataFrame({"rain": list("yyyn"), "grass": list("wwdd")})
+    rain, grass = (
+        data.rain.value_counts(normalize=True),
+        pd.crosstab(data.rain, data.grass, normalize="index"),
+    )
+    for table in grass, grass.T:
+        network = BayesianNetwork({"grass": ["rain"]}, {"rain": rain, "grass": table})
+        assert network.marginals({"grass": "d"})["rain"]["n"] == pytest.approx(0.5)
+    assert Factor(["x"], pd.Series({0: 4, 1: 1}), states={"x": [1, 0]})({"x": 1}) == 1
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(("offset", "outlier", "label"), [(0, 1e9, 1), (1.7e9, 0, 0)])
+def test_an_outlier_does_not_stop_the_learners(form, offset, outlier, label):
+    t, y = (
+        form(np.r_[offset + np.arange(20.0), outlier][:, None]),
+        np.r_[np.arange(20) // 10, label],
+    )
+    assert (
+        LogisticRegression().fit(t, y).score(t, y) == ChainCRF(2).fit([t], [y]).score([t], [y]) == 1
+    )
 
 
 @pytest.mark.parametrize("names", [["True", "False"], ["TRUE", "FALSE"], ["yes", "no"]])

@@ -61,6 +61,7 @@ def test_one_picture_does_not_teach_position(options):
         ("soil\nleaf\nstem", [1, 2, 3], "--void 0"),
         ("Pixel Value, Class\n10, soil\n20, leaf\n255, stem", [10, 20, 255], ""),
         ("soil\nleaf", [0, 255, 255], ""),
+        ("0 soil\n1 leaf", [0, 255, 255], ""),
     ],
 )
 @pytest.mark.parametrize("suffix", ["", "_mask"])
@@ -76,6 +77,18 @@ def test_a_model_remembers_how_its_masks_were_numbered(run, classes, numbers, vo
     assert (painted == labelled).mean() > 0.95
     assert run("label m f/images/p9.png --out elsewhere")[0] == 0
     assert set(np.unique(Image.open("elsewhere/p9.png"))) == set(numbers)
+
+
+def test_a_remembered_void_does_not_overrule_a_folder(run):
+    make_folder("f", "soil\nleaf\nstem", [STRIPES + 1])
+    run(f"train f --out m {QUICK} --void 0")
+    make_folder("bare", "soil\nleaf\nstem", [STRIPES])
+    make_folder("numbered", "0 soil\n1 leaf\n2 stem", [STRIPES])
+    make_folder("no-stem", "soil\nleaf\nstem", [STRIPES % 2 + 1], STRIPES % 2)
+    assert "also make sense without" in run("evaluate m bare")[2]
+    for folder in "bare --void 255", "numbered", "no-stem":
+        found = json.loads(run(f"evaluate m {folder} --json")[1])
+        assert found["pixel_accuracy"] > 0.95 and found["labelled_pixels"] == STRIPES.size
 
 
 def test_labels_take_the_numbers_of_the_folder_that_they_join(run):
@@ -119,6 +132,8 @@ def test_a_quantised_mask_is_refused(beside):
         ("c,2\na,0\nb,1", [0, 1, 2], None),
         ("name;id\nb;2\na;1\nc;7", [1, 2, 7], None),
         ('"value","class"\n"1","a"\n"2.0","b"\n"3","c"', [1, 2, 3], None),
+        ("1-a\n2-b\n3-c\n255-ignore", [1, 2, 3], None),
+        ("[classes]\nb (1)\na (0)\nc (2)", [0, 1, 2], None),
         ("1: a\n2: b\n3: c", [1, 2, 3], None),
         ("0 unlabelled\n1 a\n2 b\n3 c", [1, 2, 3], 0),
     ],
@@ -127,6 +142,12 @@ def test_classes_are_numbered_as_listed(classes, numbers, void):
     data = load_folder(make_folder("f", classes, [np.array(numbers)[STRIPES]]), void=void)
     assert data.classes == ("a", "b", "c")
     np.testing.assert_array_equal(data.masks[0], STRIPES)
+
+
+def test_a_quantised_mask_of_every_class_is_refused():
+    colours = np.uint8([[255, 255, 255], [255, 0, 0], [0, 255, 0]])
+    with pytest.raises(ValueError, match="may have been renumbered"):
+        load_folder(make_folder("f", "a\nb\nc", [Image.fromarray(colours[STRIPES]).quantize()]))
 
 
 def test_a_number_may_be_part_of_a_name():
@@ -147,8 +168,9 @@ def test_a_number_is_no_suffix(suffix):
 
 
 @pytest.mark.parametrize("hot", [0, 65535, 40000])
-def test_twelve_bits_in_sixteen_are_refused(hot):
-    values = np.random.default_rng(0).integers(4096, size=(64, 96), dtype=np.uint16)
+@pytest.mark.parametrize("span", [(0, 4096), (0, 256), (29000, 29500), (32768, 36864)])
+def test_few_bits_in_sixteen_are_refused(span, hot):
+    values = np.random.default_rng(0).integers(*span, size=(64, 96), dtype=np.uint16)
     values[0, 0] = hot
     Image.fromarray(values).save("a.png")
     with pytest.raises(ValueError, match="nearly black.*Scale"):

@@ -65,14 +65,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
 def class_members(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes (L,), and whether each example is in each of them, (n_examples, L)."""
+    distinct = set(y.tolist()) if y.dtype.kind in "OU" else set()
+    if any(map(is_gap, distinct)) or len({tidy(str(one)) for one in distinct}) < len(distinct):
+        raise ValueError(
+            "y has a blank or missing class, or one class in two spellings: "
+            f"{sorted(map(repr, distinct))[:10]}. Drop those examples, or spell them alike."
+        )
     check_classification_targets(y)
     classes = np.unique(y)
-    names = [str(name) for name in classes.tolist()]
-    if any(map(is_gap, names)) or len(set(map(tidy, names))) < len(names):
-        raise ValueError(
-            f"y has a blank or missing class, or one class in two spellings: {names[:10]}. "
-            "Drop those examples, or spell them alike."
-        )
     check_size("examples × classes", len(y) * len(classes))
     return classes, y[:, None] == classes
 
@@ -90,20 +90,25 @@ def report_unconverged(problem: str, max_iter: int | None) -> None:
 
 
 def centred(X: Any) -> tuple[Any, np.ndarray, np.ndarray]:
-    """`X` less its columns' means; those means; and the furthest that each column is from its own.
+    """`X` less its columns' medians; those medians; and each column's typical distance from it.
 
-    A column with a zero in it has no large offset. It is left as it is, and so stays sparse.
+    A column that is mostly zeros has a median of 0, and so stays sparse. The distance is a
+    geometric mean, which like the median takes little notice of an outlier.
     """
     check_size("the number of weights", X.shape[1], _MAX_WEIGHTS)
-    means = np.asarray(X.mean(axis=0)).ravel()
-    means *= np.asarray((X != 0).sum(axis=0)).ravel() == X.shape[0]
-    if not sparse.issparse(X):
-        X = X - means
-        return X, means, abs(X).max(axis=0)
-    X = sparse.csr_array(X, copy=True)
-    X.sum_duplicates()
-    X.data -= means[X.indices]
-    return X, means, abs(X).max(axis=0).toarray().ravel()
+    medians = np.zeros(X.shape[1])
+    if sparse.issparse(X):
+        full = np.flatnonzero(2 * np.asarray((X != 0).sum(axis=0)).ravel() >= X.shape[0])
+        medians[full] = np.median(X[:, full].toarray(), axis=0)
+        ones = sparse.csr_array(np.ones((X.shape[0], 1)))
+        X = sparse.csr_array(X) - ones @ sparse.csr_array(medians[None])
+        logs = abs(X)
+        logs.data = np.log(logs.data)  # subtraction stores no zeros
+    else:
+        medians = np.median(X, axis=0)
+        X = X - medians
+        logs = np.log(abs(X) + (X == 0))
+    return X, medians, np.exp(logs.sum(axis=0) / np.maximum((X != 0).sum(axis=0), 1))
 
 
 def fit_weights(
@@ -129,7 +134,6 @@ def fit_weights(
     check_size("the number of weights", shape[0] * shape[1], _MAX_WEIGHTS)
     penalised = np.arange(shape[1]) > 0
     units = np.append(1, np.maximum(spreads, 1 / np.sqrt(C * n_labelled)))
-    units[units == 0] = 1
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         weights = scaled.reshape(shape) / units

@@ -72,7 +72,7 @@ class LogisticRegression(Classifier):
         if len(classes) < 2:
             raise ValueError("There is only one class, so there is nothing to tell apart.")
 
-        features, means, spreads = centred(features)
+        features, medians, spreads = centred(features)
         weights, self.n_iter_ = fit_weights(
             lambda w: _log_likelihood(w, features, members),
             n_rows=1 if len(classes) == 2 else len(classes),
@@ -84,7 +84,7 @@ class LogisticRegression(Classifier):
         )
         validate_data(self, X, skip_check_array=True)  # records the features' number and names
         self.classes_, self.coef_ = classes, weights[:, 1:]
-        self.intercept_ = weights[:, 0] - self.coef_ @ means
+        self.intercept_ = weights[:, 0] - self.coef_ @ medians
         return self
 
     def to_network(

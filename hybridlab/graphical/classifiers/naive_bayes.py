@@ -166,7 +166,7 @@ def _numbered(X: Any, names: dict[int, Sequence] | None = None) -> tuple[Any, di
     X = unmasked(X)
     if hasattr(X, "columns"):
         columns = [column for _, column in X.items()]
-    elif isinstance(X, list) or (isinstance(X, np.ndarray) and X.dtype.kind in "OU"):
+    elif isinstance(X, list) or (isinstance(X, np.ndarray) and (names or X.dtype.kind in "OU")):
         table = np.asarray(X, dtype=object)
         columns = list(table.T) if table.ndim == 2 else []
     else:

@@ -76,7 +76,7 @@ class ChainCRF(ChainModel):
             raise ValueError("No position has a label, and a CRF learns from nothing else.")
 
         L = int(self.n_labels)
-        features, means, spreads = centred(join(sequences))
+        features, medians, spreads = centred(join(sequences))
         sequences = [features[a:b] for a, b in pairwise(np.cumsum([0, *map(len, labels)]))]
         weights, self.n_iter_ = fit_weights(
             lambda w: _log_likelihood(w, sequences, labels),
@@ -88,7 +88,7 @@ class ChainCRF(ChainModel):
             tol=self.tol,
         )
         intercept, self.coef_, self.pairwise_ = _unpack(weights)
-        self.intercept_ = intercept - self.coef_ @ means
+        self.intercept_ = intercept - self.coef_ @ medians
         note_columns(self, X[0])
         return self
 
