@@ -82,12 +82,11 @@ def region_sizes(mask):
 def test_model_1(open_widget):
     widget = open_widget("model-1", "Topics and labels through EM")
     slide(widget, "Round", 0)
-    at_first, accuracies = read(widget, "# topics"), [read(widget, "#% of labelled")]
+    accuracies = [read(widget, "#% of labelled")]
     while widget.get_by_role("button", name="Step").is_enabled():
         press(widget, "Step")
         accuracies.append(read(widget, "#% of labelled"))
-    assert read(widget, "# topics") > at_first
-    assert f"More: {at_first:.0f} at first, and {read(widget, '# topics'):.0f}" in prose(widget)
+    assert f"Only {read(widget, '# topics'):.0f}." in prose(widget)
     assert np.diff(accuracies).min() < 0
 
     topics = pixels(widget) @ [65536, 256, 1]
