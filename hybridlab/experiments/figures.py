@@ -79,9 +79,9 @@ def conditions(record: Record, width: float = 7.5) -> Figure:
     ax.set(xlabel="pixel accuracy (%)", ylim=(len(rows) - 0.5, -0.5))
     ax.grid(axis="x")
     figure.suptitle(names.title(record), fontsize="medium")
-    handles = [
-        Line2D([], [], lw=0, ms=5, **look(record, method) | {"dashes": ()}) for method in methods
-    ]
+    handles = [Line2D([], [], ms=5, **look(record, method)) for method in methods]
+    for handle in handles:
+        handle.set_linestyle("none")
     _legend(figure, handles, [names.method(m) for m in methods], 3 if width < _NARROW else 5)
     return figure
 

@@ -171,7 +171,7 @@ def _axes_in_order(values: Any, variables: tuple) -> Any:
     """Turn a DataFrame whose axes are named the other way round. Refuse rows with labels."""
     if isinstance(values, list | tuple) and any(hasattr(row, "axes") for row in values):
         raise ValueError("the labels of pandas rows would be lost; join them into one DataFrame")
-    axes = getattr(values, "axes", ())
+    axes = list(getattr(values, "axes", ()))
     if len(axes) == len(variables) == 2 and (
         axes[0].name == variables[1] or axes[1].name == variables[0]
     ):
