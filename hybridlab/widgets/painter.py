@@ -36,7 +36,7 @@ from hybridlab.plots.colours import display_colours
 from hybridlab.sites import VOID
 from hybridlab.widgets._base import Widget, pack, pack_image
 
-_MAX_IMAGES = 2000  # the browser is sent all of them
+_MAX_IMAGES = 1000  # the browser is sent all of them
 _VIEW_SIZE = 480
 _LEVELS = 20  # of confidence on the screen; few, so that they compress well
 _FILES = threading.RLock()  # JupyterLab delivers strokes on a thread of their own
@@ -76,7 +76,7 @@ class ScribblePainter(Widget):
     Parameters
     ----------
     folder : path
-        With ``classes.txt`` and up to 2,000 photographs in ``images/``.
+        With ``classes.txt`` and up to 1,000 photographs in ``images/``.
     labeller : Labeller or None
         The settings to train with, such as ``Labeller(size=480)``. If it is already fitted to the
         same classes, its labels are shown until the first training. It is not changed.

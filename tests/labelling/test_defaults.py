@@ -13,8 +13,10 @@ from PIL import Image
 from hybridlab import VOID, Labeller
 from hybridlab.cli import main
 from hybridlab.datasets import load_folder, make_scenes
-from hybridlab.experiments import split_indices
-from hybridlab.images import read_image
+from hybridlab.experiments import compare, split_indices
+from hybridlab.images import Encoder, read_image
+from hybridlab.models import MarginalCRF
+from hybridlab.widgets import ScribblePainter
 
 COLOURS = np.array([[120, 80, 30], [30, 200, 40], [220, 220, 90]])
 STRIPES = np.repeat([0, 1, 2], 32) * np.ones((64, 1), int)
@@ -201,6 +203,35 @@ def test_nothing_to_go_on_gives_no_confidence(shape):
     labeller = Labeller(size=shape[1], random_state=0).fit([grey], [mask])
     assert labeller.label(grey)[1].mean() < 0.6
     assert labeller.predict_proba([grey])[0].max(axis=2).mean() < 0.6
+
+
+def test_one_image_trains_the_marginal_crf_to_the_end():
+    (sites,) = Encoder(90, n_words=20, random_state=0).fit_transform([photo(STRIPES)])
+    model = MarginalCRF(9, random_state=0).fit([sites], [sites.site_labels(STRIPES)])
+    assert model.predict_proba([sites])[0][:, 3:].sum(axis=1).mean() < 0.02
+
+
+def test_the_painter_opens_three_hundred_pictures():
+    make_folder("f", "a\nb\nc", [STRIPES[:8]] * 300, STRIPES[:8])
+    painter = ScribblePainter("f")
+    painter.strokes = [{"image": 299, "label": 0, "radius": 3, "points": [[9, 9]]}]
+    assert [path.name for path in painter.save()] == ["p99.png"]  # the last by name
+
+
+@pytest.mark.filterwarnings("error")
+def test_compare_reduces_large_pictures_and_does_without_position():
+    scenes = make_scenes(4)
+    images, masks = (
+        [x.repeat(3, 0).repeat(3, 1) for x in xs] for xs in (scenes.images, scenes.masks)
+    )
+    record = compare({"ours": "classifier"}, replace(scenes, images=images, masks=masks), splits=1)
+    assert np.sum(record["runs"][0]["confusion"]) < 2 * 320 * 214
+    assert "position" not in record["runs"][0]["encoder"]["cues"]
+
+
+def test_a_log_gets_no_progress_bars(run):
+    status, _, log = run("reproduce examples --quick --jobs 1")
+    assert status == 0 and "\r" not in log and log.count("\n") < 10
 
 
 def test_copies_of_a_picture_stay_on_one_side():
