@@ -221,6 +221,7 @@ def test_queries_drop_what_they_do_not_need():
     )
     np.testing.assert_allclose(network.joint([0]).values, [0.7, 0.3])
     assert network.log_partition({0: 1}) == pytest.approx(np.log(0.3))
+    assert network.marginals()[0, 1][1] == pytest.approx(0.51)
     assert network.joint([0], {(0, 1): 1}).values[1] == pytest.approx(0.3 / 0.51)
 
 
